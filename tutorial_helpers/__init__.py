@@ -1,0 +1,34 @@
+"""Helpers for the course Tool Use by Hand.
+
+Each name loads its module on first use, so importing the package is quick.
+"""
+
+from importlib import import_module
+from typing import Any
+
+_EXPORTS = {
+    "connection": ["MODEL", "connect", "connect_http"],
+    "fake.api": ["FakeAPI"],
+    "fake.cassette": ["CassetteError"],
+    "fake.live": ["Live"],
+    "fake.replay": ["Record", "Replay"],
+    "fake.scripted": ["Scripted", "tool_use", "turn"],
+    "fake.simulated": ["Simulated"],
+    "display.show": ["show"],
+    "exercises.checker": ["check", "hint", "solution"],
+    "taught.errors": ["IncompleteReply", "ToolError", "TooManyRounds"],
+    "taught.tool": ["Tool"],
+    "taught.chat": ["Chat"],
+}
+_MODULE_OF = {name: module for module, names in _EXPORTS.items() for name in names}
+__all__ = sorted(_MODULE_OF)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULE_OF:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_MODULE_OF[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,70 @@
+"""One spelling for each request, so that equivalent requests match one recording.
+
+Tool inputs and schemas are data: a null inside them is kept.
+"""
+
+import json
+import re
+from typing import Any
+
+from .source import MESSAGES, Json, Request
+
+_BODY_DEFAULTS = {"tools": [], "system": "", "stop_sequences": [], "tool_choice": {"type": "auto"}}
+_BLOCK_DEFAULTS = {"is_error": False, "citations": [], "caller": {"type": "direct"}, "content": ""}
+_TOOL_DEFAULTS = {"type": "custom", "strict": False, "description": ""}
+
+
+def request_key(request: Request) -> str:
+    """Equal for two requests exactly when one recording serves both."""
+    path = re.sub(r"/models/[^/:]+:", "/models/*:", request.path)  # Gemini's model is in the path
+    return path + json.dumps(canonical_body(request), sort_keys=True)
+
+
+def canonical_body(request: Request) -> Json:
+    body = _without(request.body, {})
+    body.pop("model", None)
+    body.pop("stream", None)
+    if request.path != MESSAGES:
+        return body
+    if "system" in body:
+        body["system"] = canonical_content(body["system"])
+    if "tool_choice" in body:
+        body["tool_choice"] = _without(body["tool_choice"], {"disable_parallel_tool_use": False})
+    if "tools" in body:
+        body["tools"] = [_without(tool, _TOOL_DEFAULTS) for tool in body["tools"]]
+    if isinstance(servers := body.get("mcp_servers"), list):  # the one place a body holds a key
+        body["mcp_servers"] = [
+            _without({**server, "authorization_token": None}, {})
+            for server in servers
+            if isinstance(server, dict)
+        ]
+    body["messages"] = [
+        {**_without(message, {}), "content": canonical_content(message.get("content"))}
+        for message in body["messages"]
+    ]
+    return _without(body, _BODY_DEFAULTS)  # type: ignore[no-any-return]
+
+
+def canonical_content(content: Any) -> Any:
+    """Blocks without their null and default fields. One plain text block becomes its string."""
+    if not isinstance(content, list):
+        return content
+    blocks = [_canonical_block(block) for block in content]
+    match blocks:
+        case []:
+            return ""
+        case [{"type": "text", "text": str(text), **rest}] if not rest:
+            return text
+    return blocks
+
+
+def _canonical_block(block: Any) -> Any:
+    if isinstance(block, dict) and block.get("type") == "tool_result":
+        block = {**block, "content": canonical_content(block.get("content"))}
+    return _without(block, _BLOCK_DEFAULTS)
+
+
+def _without(value: Any, defaults: Json) -> Any:
+    if not isinstance(value, dict):
+        return value
+    return {k: v for k, v in value.items() if v is not None and v != defaults.get(k)}

@@ -1,0 +1,37 @@
+"""Failures that reach the client as HTTP errors."""
+
+from .source import Json
+
+
+class ApiError(Exception):
+    """An HTTP error: the API's own `message`, and our `explanation` of what to change."""
+
+    def __init__(self, status: int, kind: str, message: str, explanation: str = "") -> None:
+        super().__init__(message)
+        self.status = status
+        self.kind = kind
+        self.message = message
+        self.explanation = explanation
+
+    def body(self) -> Json:
+        error = {"type": self.kind, "message": self.message}
+        beside = {"explanation": self.explanation} if self.explanation else {}
+        return {"type": "error", "error": error, "request_id": "req_fake", **beside}
+
+
+class Refusal(ApiError):
+    """A request that the real API would refuse, and the name of the rule that it breaks."""
+
+    def __init__(self, rule: str, message: str, explanation: str) -> None:
+        super().__init__(400, "invalid_request_error", message, explanation)
+        self.rule = rule
+
+    def body(self) -> Json:
+        return {**super().body(), "rule": self.rule}
+
+
+class NoReply(ApiError):
+    """A valid request that the source cannot answer. The SDK does not retry a 424."""
+
+    def __init__(self, message: str, explanation: str = "") -> None:
+        super().__init__(424, "no_reply", message, explanation)

@@ -1,0 +1,110 @@
+"""Sources that forward a request to a real server."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from typing import TYPE_CHECKING
+from urllib.parse import urlsplit
+
+from .errors import ApiError, NoReply
+from .notices import notify
+from .source import CURRENT_VERSION, MESSAGES, Answer, Json, Origin, Request
+
+if TYPE_CHECKING:
+    import httpx
+
+TIMEOUT_SECONDS = 600
+
+
+class Live:
+    """Asks the server at `base_url`. `model` replaces the one that a request names."""
+
+    start_advice = "Check the address and your network, and that the server is running."
+    model_advice = "Check the model's name. TUTORIAL_MODEL sets it for the whole course."
+
+    def __init__(self, base_url: str, api_key: str | None = None, model: str | None = None) -> None:
+        url = urlsplit(base_url)
+        if url.scheme not in ("http", "https") or not url.hostname:
+            raise ValueError("base_url must be a web address, such as http://127.0.0.1:11434")
+        self.base_url = base_url.rstrip("/").removesuffix("/v1")
+        self.model = model
+        self._api_key = api_key
+        self._host = url.netloc.rpartition("@")[2]  # without a user name or password
+        self._is_local = url.hostname in ("localhost", "127.0.0.1", "::1")
+
+    @cached_property
+    def server(self) -> str:
+        """The server's name in a cassette."""
+        return self._host
+
+    def answer(self, request: Request) -> Answer:
+        body = {key: value for key, value in request.body.items() if key != "stream"}
+        if self.model and "model" in body:
+            body["model"] = self.model
+        headers = {"anthropic-version": CURRENT_VERSION, **request.headers}
+        if self._api_key and request.path.endswith(":generateContent"):
+            headers["x-goog-api-key"] = self._api_key
+        elif self._api_key:
+            headers["authorization"] = f"Bearer {self._api_key}"
+        reply = self._call("POST", request.path, body, headers)
+        model = reply.get("model") or reply.get("modelVersion") or body.get("model")
+        return Answer(reply, Origin("live", model, self.server))
+
+    def _call(self, method: str, path: str, body: Json | None, headers: dict[str, str]) -> Json:
+        import httpx
+
+        try:
+            response = httpx.request(
+                method,
+                self.base_url + path,
+                json=body,
+                headers=headers,
+                timeout=httpx.Timeout(TIMEOUT_SECONDS, connect=10),
+                trust_env=not self._is_local,  # a proxy cannot reach this machine's loopback
+            )
+        except httpx.HTTPError as error:
+            message = f"No answer from {self._host} ({type(error).__name__})."
+            raise NoReply(message, self.start_advice) from error
+        try:
+            reply = response.json()
+        except ValueError:
+            reply = None
+        if response.is_error:
+            raise self._error(response, reply)
+        if not isinstance(reply, dict) or reply.get("error"):
+            raise NoReply(f"{self._host} did not send a model's reply.", self.start_advice)
+        return reply
+
+    def _error(self, response: httpx.Response, reply: object) -> ApiError:
+        match reply:
+            case {"error": {"message": str(message), **rest}}:
+                kind = str(rest.get("type", "api_error"))
+            case _:
+                kind, message = "api_error", response.text[:500]
+        if self._api_key:
+            message = message.replace(self._api_key, "[your key]")
+        key_advice = "The server wants a valid key. Pass api_key, or set ANTHROPIC_API_KEY."
+        advice = {401: key_advice, 403: key_advice, 404: self.model_advice}
+        explanation = advice.get(response.status_code, f"This error comes from {self._host}.")
+        return ApiError(response.status_code, kind, message, explanation)
+
+
+class Ollama(Live):
+    """A local Ollama server, whose Messages endpoint ignores some fields without a word."""
+
+    start_advice = "Start the server with `ollama serve`, or set TUTORIAL_OLLAMA_URL."
+    model_advice = (
+        "Import the model with `ollama create smollm2-1.7b -q q8_0 -f Modelfile` (see "
+        "docs/going-live.md), or set TUTORIAL_OLLAMA_MODEL to one that `ollama list` shows."
+    )
+
+    @cached_property
+    def server(self) -> str:
+        return f"Ollama {self._call('GET', '/api/version', None, {}).get('version')}"
+
+    def answer(self, request: Request) -> Answer:
+        for field in ("tool_choice", "output_config"):
+            asked_for = request.body.get(field) not in (None, {"type": "auto"})
+            if asked_for and request.path == MESSAGES:
+                notify(f"Ollama ignores {field}, so this reply may not obey it.")
+        return super().answer(request)

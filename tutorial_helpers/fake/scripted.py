@@ -1,0 +1,65 @@
+"""Replies written in advance. They prove nothing about how a model behaves."""
+
+from collections.abc import Callable, Iterable
+from copy import deepcopy
+from itertools import groupby
+from typing import Any
+
+from .errors import NoReply
+from .source import Answer, Json, Origin, Request
+
+
+class Scripted:
+    """A list of reply bodies, or a function from a request body to a reply body.
+
+    In a list, reply N answers a conversation that already holds N assistant turns.
+    """
+
+    def __init__(self, replies: Iterable[Json] | Callable[[Json], Json]) -> None:
+        if isinstance(replies, (dict, str)):
+            raise TypeError("Scripted takes a list of replies: put this one in square brackets.")
+        self.replies = replies if callable(replies) else list(replies)
+
+    def answer(self, request: Request) -> Answer:
+        if callable(self.replies):
+            reply = self.replies(deepcopy(request.body))
+        elif (index := assistant_turns(request.body)) < len(self.replies):
+            reply = self.replies[index]
+        else:
+            raise NoReply(
+                f"The script has run out: this conversation needs reply {index + 1}, "
+                f"and the script has {len(self.replies)}.",
+                "Add a reply to the script, or start a new conversation.",
+            )
+        if not isinstance(reply, dict):
+            raise NoReply(
+                f"The script gave a {type(reply).__name__} where a reply was expected.",
+                'A reply is a dict. turn("Hello") makes one.',
+            )
+        return Answer(reply, Origin("scripted"))
+
+
+def assistant_turns(body: Json) -> int:
+    """How many times the model has spoken, in any provider's dialect."""
+    history = body.get("messages") or body.get("contents") or body.get("input")
+    if not isinstance(history, list):
+        return 0
+    return sum(by_model for by_model, _ in groupby(history, _is_by_model))
+
+
+def _is_by_model(item: Any) -> bool:
+    return isinstance(item, dict) and (
+        item.get("role") in ("assistant", "model")
+        or item.get("type") in ("function_call", "reasoning")
+    )
+
+
+def turn(*blocks: str | Json, **fields: Any) -> Json:
+    """A reply for a script. Strings become text blocks; `fields` are such as stop_reason."""
+    content = [{"type": "text", "text": b} if isinstance(b, str) else b for b in blocks]
+    return {"content": content, **fields}
+
+
+def tool_use(name: str, /, **arguments: Any) -> Json:
+    """A call for a script. The fake gives it an id."""
+    return {"type": "tool_use", "name": name, "input": arguments}

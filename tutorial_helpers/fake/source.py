@@ -1,0 +1,48 @@
+"""What the front and a source of replies say to each other."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Protocol
+
+Json = dict[str, Any]
+
+MESSAGES = "/v1/messages"
+CURRENT_VERSION = "2026-10-21"
+
+
+@dataclass(frozen=True)
+class Request:
+    """A request that has passed the rules. `headers` holds no key."""
+
+    path: str
+    body: Json
+    headers: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Where a reply came from: recorded, scripted, simulated or live."""
+
+    source: str
+    model: str | None = None
+    server: str | None = None
+    date: str | None = None
+
+    @property
+    def label(self) -> str:
+        """The value of the reply's `model` field."""
+        return f"{self.source}:{self.model}" if self.model else self.source
+
+
+@dataclass(frozen=True)
+class Answer:
+    """A reply body and its origin. The front never changes `body` in place."""
+
+    body: Json
+    origin: Origin
+
+
+class Source(Protocol):
+    """Anything that answers requests. The answer depends on the request alone."""
+
+    def answer(self, request: Request) -> Answer: ...
