@@ -7,7 +7,8 @@ from importlib import import_module
 from typing import Any
 
 _EXPORTS = {
-    "connection": ["MODEL", "connect", "connect_http"],
+    "settings": ["MODEL"],
+    "connection": ["connect", "connect_http"],
     "fake.api": ["FakeAPI"],
     "fake.cassette": ["CassetteError"],
     "fake.live": ["Live"],

@@ -17,7 +17,6 @@ if TYPE_CHECKING:
     import anthropic
     import httpx
 
-MODEL = os.environ.get("TUTORIAL_MODEL") or "claude-haiku-5-5"
 LOCAL_MODEL = "smollm2-1.7b"
 
 

@@ -1,4 +1,4 @@
-"""The definition of the calculator tool, which chapter 02 sets as an exercise."""
+"""The calculator, and its definition, which chapter 02 sets as an exercise."""
 
 from typing import Any
 
@@ -19,3 +19,16 @@ CALCULATOR_TOOL: dict[str, Any] = {
         "required": ["operation", "a", "b"],
     },
 }
+
+
+def calculator(operation: str, a: float, b: float) -> float:
+    """Chapter 05."""
+    if operation == "add":
+        return a + b
+    if operation == "subtract":
+        return a - b
+    if operation == "multiply":
+        return a * b
+    if operation == "divide":
+        return a / b
+    raise ValueError(f"Unknown operation: {operation}")

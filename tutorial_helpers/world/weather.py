@@ -20,3 +20,8 @@ WEATHER_TOOL: dict[str, Any] = {
         "required": ["city"],
     },
 }
+
+
+def get_weather(city: str) -> str:
+    """Chapter 04."""
+    return WEATHER.get(city.title(), f"No weather data for {city}.")

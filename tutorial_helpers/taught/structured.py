@@ -1,0 +1,30 @@
+"""Asking for an answer in a given shape, and reading it. Chapter 11."""
+
+from __future__ import annotations
+
+import json
+from typing import TYPE_CHECKING, Any
+
+from anthropic import transform_schema
+
+from .blocks import Json, text_of
+from .errors import IncompleteReply, ToolError
+from .loop import require_complete
+from .validation import Schema, validated
+
+if TYPE_CHECKING:
+    from anthropic.types import Message
+
+
+def output_config(schema: Schema) -> Json:
+    """The request field that asks for `schema`, cut down to what the API supports."""
+    return {"format": {"type": "json_schema", "schema": transform_schema(schema)}}
+
+
+def read_data(reply: Message, schema: Schema) -> Any:
+    """The reply's JSON, checked against the whole of `schema`."""
+    require_complete(reply)
+    try:
+        return validated(schema, json.loads(text_of(reply)))
+    except (json.JSONDecodeError, ToolError) as error:
+        raise IncompleteReply(f"The reply is invalid: {error}") from None
