@@ -13,7 +13,7 @@ from .errors import ApiError, NoReply
 from .parsing import parse_body
 from .replies import complete
 from .rules import Judge
-from .source import CURRENT_VERSION, MESSAGES, Json, Request, Source
+from .source import MESSAGES, Json, Request, Source
 
 if TYPE_CHECKING:
     import anthropic
@@ -98,7 +98,7 @@ class FakeAPI:
             raise ApiError(404, "not_found_error", "Not found", f"Post to {MESSAGES}, not {path}.")
         body = exchange.request = parse_body(raw)
         if path == MESSAGES:
-            self._judge.check(body, headers.get("anthropic-version", CURRENT_VERSION))
+            self._judge.check(body, headers)
         forwarded = {name: headers[name] for name in FORWARDED_HEADERS if name in headers}
         request = Request(path, body, forwarded)
         reply = exchange.reply = complete(self.source.answer(request), request)

@@ -31,7 +31,7 @@ def canonical_body(request: Request) -> Json:
     if "tool_choice" in body:
         body["tool_choice"] = _without(body["tool_choice"], {"disable_parallel_tool_use": False})
     if "tools" in body:
-        body["tools"] = [_without(tool, _TOOL_DEFAULTS) for tool in body["tools"]]
+        body["tools"] = [canonical_tool(tool) for tool in body["tools"]]
     if isinstance(servers := body.get("mcp_servers"), list):  # the one place a body holds a key
         body["mcp_servers"] = [
             _without({**server, "authorization_token": None}, {})
@@ -43,6 +43,10 @@ def canonical_body(request: Request) -> Json:
         for message in body["messages"]
     ]
     return _without(body, _BODY_DEFAULTS)  # type: ignore[no-any-return]
+
+
+def canonical_tool(tool: Json) -> Any:
+    return _without(tool, _TOOL_DEFAULTS)
 
 
 def canonical_content(content: Any) -> Any:

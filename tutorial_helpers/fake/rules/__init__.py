@@ -1,13 +1,56 @@
-"""The known rules of the real API."""
+"""The known rules of the real API. docs/rules.md lists them. In doubt, a request passes."""
 
-from ..source import Json
+from collections.abc import Mapping
+
+from ..canonical import canonical_content
+from ..source import CURRENT_VERSION, Json
+from . import conversation, parameters, tools
+from .signatures import THINKING, Signatures
+from .strict import check_strict_schemas
+from .wording import refusal
 
 
 class Judge:
-    """Refuses what the real API refuses."""
+    """Refuses what the real API refuses, given the replies that this fake has sent."""
 
-    def check(self, body: Json, version: str) -> None:
+    def __init__(self) -> None:
+        self._signatures = Signatures()
+        self._paused: list[object] = []
+
+    def check(self, body: Json, headers: Mapping[str, str]) -> None:
         """Raise a Refusal for the first rule that `body` breaks."""
+        is_current = headers.get("anthropic-version", CURRENT_VERSION) >= CURRENT_VERSION
+        parameters.check_fields(body)
+        parameters.check_keys(body, is_current)
+        if not body["messages"]:
+            raise refusal("messages-not-empty")
+        turns = conversation.merge(body["messages"])
+        conversation.check_roles(turns, body["model"])
+        conversation.check_content(turns)
+        if is_current:
+            conversation.check_current_version(turns)
+        conversation.check_pairing(turns, tools.can_wait(body, turns))
+        if turns and not self._resumes(body, turns[-1]):
+            conversation.check_prefill(turns[-1], body["model"])
+        tools.check_definitions(body.get("tools", []))
+        parameters.check_settings(body, headers.get("anthropic-beta", ""))
+        tools.check_choice(body, turns)
+        check_strict_schemas(body)
+        self._signatures.check(body, turns)
 
     def remember(self, body: Json, reply: Json) -> None:
-        """Note the thinking signatures in a reply that the fake has issued."""
+        """Note what a later request may bring back: signatures, and a paused turn."""
+        is_paused = reply["stop_reason"] == "pause_turn"
+        if not is_paused and all(block["type"] not in THINKING for block in reply["content"]):
+            return
+        said = {"role": "assistant", "content": reply["content"]}
+        turns = conversation.merge([*body["messages"], said])
+        self._signatures.remember(body, turns)
+        if is_paused:
+            self._paused.append(canonical_content(turns[-1].blocks))
+
+    def _resumes(self, body: Json, last: conversation.Turn) -> bool:
+        """Whether the request may end with the model's turn without being a prefill."""
+        if any(body.get(key) for key in ("resumption", "compaction", "fallback_credit_token")):
+            return True
+        return bool(self._paused) and canonical_content(last.blocks) in self._paused

@@ -1,0 +1,113 @@
+"""The shape of a conversation: the order of roles, and each call paired with its result."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import groupby, takewhile
+
+from ..source import Json
+from .messages import as_blocks
+from .models import refuses
+from .shapes import BLOCKS
+from .wording import refusal
+
+
+@dataclass(frozen=True)
+class Turn:
+    """Consecutive messages of one role. The API merges them, and its errors count turns."""
+
+    at: str
+    role: str
+    blocks: list[Json]
+
+    def find(self, *kinds: str) -> Iterator[tuple[str, Json]]:
+        """The blocks of these types, each with its path."""
+        for index, block in enumerate(self.blocks):
+            if block["type"] in kinds:
+                yield f"{self.at}.content.{index}", block
+
+
+def merge(messages: list[Json]) -> list[Turn]:
+    # A system message with no content only sets options, and may stand anywhere.
+    spoken = (m for m in messages if m["role"] != "system" or m.get("content"))
+    return [
+        Turn(f"messages.{index}", role, [b for m in run for b in as_blocks(m["content"])])
+        for index, (role, run) in enumerate(groupby(spoken, lambda message: message["role"]))
+    ]
+
+
+def check_roles(turns: list[Turn], model: str) -> None:
+    for index, turn in enumerate(turns):
+        if turn.role != "assistant" and any(turn.find("tool_use")):
+            raise refusal("call-in-assistant-turn", at=turn.at)
+        if turn.role != "user" and any(turn.find("tool_result")):
+            raise refusal("result-in-user-turn", at=turn.at)
+        if turn.role != "system":
+            continue
+        if index == 0:
+            raise refusal("system-not-first")
+        if refuses(model, "system turns"):
+            raise refusal("system-turn-model")
+        if index + 1 < len(turns) and turns[index + 1].role == "user":
+            raise refusal("system-turn-position", at=turn.at)
+
+
+def check_content(turns: list[Turn]) -> None:
+    for turn in turns:
+        if turn.role == "user" and not turn.blocks:
+            raise refusal("user-turn-not-empty", at=turn.at)
+        if any(not block["text"] for _, block in turn.find("text")):
+            raise refusal("text-not-empty")
+        ids = set()
+        for at, call in turn.find("tool_use"):
+            if call["id"] in ids:
+                raise refusal("call-ids-unique", at=at)
+            ids.add(call["id"])
+
+
+def check_current_version(turns: list[Turn]) -> None:
+    for turn in turns:
+        for at, block in turn.find("document", "text"):
+            if turn.role == "assistant" and block["type"] == "document":
+                raise refusal("assistant-document", at=at)
+            if turn.role == "user" and block["type"] == "text" and block.get("citations"):
+                raise refusal("user-citations", at=at)
+
+
+def check_pairing(turns: list[Turn], can_wait: bool) -> None:
+    nothing = Turn("", "", [])
+    running: set[str] = set()  # calls that are still open to later results
+    for before, turn in zip([nothing, *turns], [*turns, nothing], strict=True):
+        # A block of a type that we do not model may be a call too.
+        open_ids = {block["id"] for block in before.blocks if isinstance(block.get("id"), str)}
+        answered = set()
+        for at, result in turn.find("tool_result"):
+            call_id = result["tool_use_id"]
+            if call_id not in running and call_id in answered:
+                raise refusal("one-result-per-call", at=at, id=call_id)
+            if call_id not in running and call_id not in open_ids:
+                raise refusal("result-needs-call", at=at, id=call_id)
+            answered.add(call_id)
+            running.discard(call_id)
+            if result.get("status") == "running":
+                if not can_wait:
+                    raise refusal("running-needs-wait", at=at)
+                running.add(call_id)
+        _check_answered(before, turn, answered)
+
+
+def _check_answered(before: Turn, turn: Turn, answered: set[str]) -> None:
+    opening = takewhile(lambda b: b["type"] not in ("text", "image", "document"), turn.blocks)
+    in_time = {block["tool_use_id"] for block in opening if block["type"] == "tool_result"}
+    if missing := [call["id"] for _, call in before.find("tool_use") if call["id"] not in in_time]:
+        rule = "results-come-first" if answered.issuperset(missing) else "call-needs-result"
+        raise refusal(rule, at=before.at, ids=", ".join(missing))
+
+
+def check_prefill(last: Turn, model: str) -> None:
+    # A turn with a server tool's blocks in it may be a paused one, sent back to go on.
+    if last.role != "assistant" or any(block["type"] not in BLOCKS for block in last.blocks):
+        return
+    if refuses(model, "prefill"):
+        raise refusal("prefill-model")
+    if last.blocks and last.blocks[-1].get("text", "")[-1:].isspace():
+        raise refusal("prefill-whitespace")

@@ -1,0 +1,66 @@
+"""The fields of each message and block, judged at their positions as sent."""
+
+import re
+from typing import Any
+
+from ..source import Json
+from .shapes import BLOCKS, MESSAGE, SYSTEM_MESSAGE, expect, require
+from .wording import refusal
+
+ID_PATTERN = "^[a-zA-Z0-9_-]+$"
+
+
+def check_message(message: Any, at: str) -> None:
+    expect(message, dict, at)
+    role = require(message, "role", str, at)
+    if role not in ("user", "assistant", "system"):
+        raise refusal("known-role", role=role)
+    if not isinstance(message.get("content", ""), (str, list)):
+        raise refusal("message-content", at=f"{at}.content")
+    check_blocks(message.get("content"), f"{at}.content")
+    (SYSTEM_MESSAGE if role == "system" else MESSAGE).check(message, at)
+
+
+def check_blocks(content: Any, at: str) -> None:
+    """Judge a list of blocks. Types that the fake does not model pass."""
+    for index, block in enumerate(content if isinstance(content, list) else ()):
+        expect(block, dict, f"{at}.{index}")
+        kind = require(block, "type", str, f"{at}.{index}")
+        inside = f"{at}.{index}.{kind}"
+        if kind == "thinking" and "signature" not in block:
+            raise refusal("signature-required", at=f"{inside}.signature")
+        if kind in BLOCKS:
+            BLOCKS[kind].check(block, inside)
+        if kind == "tool_use":
+            _check_call(block, inside)
+        elif kind == "tool_result":
+            _check_result(block, inside)
+
+
+def _check_call(call: Json, at: str) -> None:
+    if not re.fullmatch(ID_PATTERN, call["id"]):
+        raise refusal("call-id-pattern", at=f"{at}.id", pattern=ID_PATTERN)
+    if not isinstance(call["input"], dict):
+        raise refusal("call-input-is-object", at=f"{at}.input")
+
+
+def _check_result(result: Json, at: str) -> None:
+    content = result.get("content")
+    if content is not None and not isinstance(content, (str, list)):
+        found = {dict: "an object", bool: "a boolean"}.get(type(content), "a number")
+        raise refusal("result-content", at=f"{at}.content", found=found)
+    check_blocks(content, f"{at}.content")
+    if result.get("status") is not None and result.get("is_error") is not None:
+        raise refusal("status-or-is-error", at=at)
+    if result.get("is_error"):
+        blocks = as_blocks(content)
+        if any(block["type"] != "text" for block in blocks):
+            raise refusal("error-is-text", at=at)
+        if not any(block["text"] for block in blocks):
+            raise refusal("error-needs-content", at=at)
+
+
+def as_blocks(content: str | list[Json] | None) -> list[Json]:
+    if isinstance(content, str):
+        return [{"type": "text", "text": content}] if content else []
+    return content or []

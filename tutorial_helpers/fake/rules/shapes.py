@@ -1,0 +1,106 @@
+"""The keys and types of the objects that the fake models, as the SDK's types list them."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from ..source import Json
+from .wording import refusal
+
+_EXPECTED = {
+    str: "a valid string",
+    int: "a valid integer",
+    bool: "a valid boolean",
+    list: "a valid array",
+    dict: "an object",
+}
+
+
+@dataclass(frozen=True)
+class Shape:
+    """An object's fields. `unjudged` names those whose type is checked elsewhere, or not at all."""
+
+    required: dict[str, type]
+    optional: dict[str, type]
+    unjudged: str = ""
+
+    @property
+    def keys(self) -> set[str]:
+        return {*self.required, *self.optional, *self.unjudged.split()}
+
+    def check(self, value: Any, at: str) -> None:
+        expect(value, dict, at)
+        for key, kind in self.required.items():
+            require(value, key, kind, at)
+        for key, kind in self.optional.items():
+            allow(value, key, kind, at)
+        self.check_keys(value, at)
+
+    def check_keys(self, value: Json, at: str) -> None:
+        known = self.keys
+        for key in value:
+            if key not in known:
+                raise refusal("unknown-key", at=_join(at, key), key=key)
+
+
+def expect(value: Any, kind: type, at: str) -> None:
+    if kind is int and isinstance(value, float) and value.is_integer():
+        return
+    if kind is not object and type(value) is not kind:
+        raise refusal("field-type", at=at, expected=_EXPECTED[kind])
+
+
+def require(parent: Json, key: str, kind: type, at: str = "") -> Any:
+    if key not in parent:
+        raise refusal("field-required", at=_join(at, key), key=key)
+    expect(parent[key], kind, _join(at, key))
+    return parent[key]
+
+
+def allow(parent: Json, key: str, kind: type, at: str = "") -> Any:
+    """The value of an optional field. Null counts as absent."""
+    return None if parent.get(key) is None else require(parent, key, kind, at)
+
+
+def _join(at: str, key: str) -> str:
+    return f"{at}.{key}" if at else key
+
+
+BODY = Shape(
+    {},
+    {},
+    "model tool_choice tools messages system thinking output_config cache_control max_tokens "
+    "metadata stop_sequences stream betas billing_policy compaction container context_management "
+    "diagnostics fallback_credit_token fallbacks inference_geo mcp_servers resumption "
+    "server_timeout_minutes service_tier speed thread user_profile_id workspace_id",
+)
+MESSAGE = Shape({"content": object}, {}, "role")
+SYSTEM_MESSAGE = Shape({}, {"output_config": dict}, "role content clear_at")
+BLOCKS = {
+    "text": Shape({"text": str}, {"citations": list}, "type cache_control"),
+    "tool_use": Shape(
+        {"id": str, "name": str, "input": object}, {}, "type cache_control caller toolset_name"
+    ),
+    "tool_result": Shape(
+        {"tool_use_id": str}, {"is_error": bool}, "type content status cache_control toolset_name"
+    ),
+    "thinking": Shape({"thinking": str, "signature": str}, {}, "type"),
+    "redacted_thinking": Shape({"data": str}, {}, "type"),
+}
+TOOL = Shape(
+    {"name": str, "input_schema": dict},
+    {"description": str, "strict": bool, "input_examples": list},
+    "type allowed_callers cache_control defer_loading eager_input_streaming",
+)
+TOOL_CHOICES = {
+    "auto": Shape({}, {"disable_parallel_tool_use": bool}, "type"),
+    "any": Shape({}, {"disable_parallel_tool_use": bool}, "type"),
+    "tool": Shape({"name": str}, {"disable_parallel_tool_use": bool}, "type"),
+    "none": Shape({}, {}, "type"),
+}
+THINKING = {
+    "enabled": Shape({"budget_tokens": int}, {"block_binding": dict}, "type display"),
+    "adaptive": Shape({}, {"block_binding": dict}, "type display"),
+    "disabled": Shape({}, {}, "type"),
+}
+OUTPUT_CONFIG = Shape({}, {"format": dict, "effort": str}, "task_budget")
+FORMAT = Shape({"schema": dict}, {}, "type")

@@ -1,0 +1,109 @@
+"""Thinking blocks must come back as they were issued. Those issued elsewhere pass."""
+
+import json
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from typing import Any
+
+from ..canonical import canonical_content, canonical_tool
+from ..replies import digest
+from ..source import Json
+from .conversation import Turn
+from .messages import as_blocks
+from .models import refuses
+from .wording import refusal
+
+THINKING = ("thinking", "redacted_thinking")
+UNIQUE_ID_LENGTH = 16  # a script may use a shorter id, such as toolu_1, in many conversations
+
+
+class Signatures:
+    """What one fake has issued. It only grows, so a request that passed with it stays valid."""
+
+    def __init__(self) -> None:
+        self._by_mark: dict[str, set[str]] = defaultdict(set)
+        self._companions: dict[str, list[Counter[str]]] = defaultdict(list)
+        self._prefixes: dict[str, set[str]] = defaultdict(set)
+
+    def remember(self, body: Json, turns: list[Turn]) -> None:
+        """Note the last of `turns`, which holds the fake's reply to `body`."""
+        *_, (turn, history) = _with_history(turns)
+        together = Counter(signature for _, signature in _signatures(turn))
+        for mark in _marks(turn, history):
+            self._by_mark[mark].update(together)
+        prefix = _setting(body) + history
+        for signature in together:
+            self._prefixes[signature].add(prefix)
+            if together not in self._companions[signature]:
+                self._companions[signature].append(together)
+
+    def check(self, body: Json, turns: list[Turn]) -> None:
+        if not any(any(turn.find(*THINKING)) for turn in turns):
+            return
+        for latest in [turn for turn in turns if turn.role == "assistant"][-1:]:
+            self._check_one_reply(latest)
+        setting = _setting(body) if _is_bound(body, turns) else None
+        for turn, history in _with_history(turns):
+            own = set().union(*(self._by_mark.get(mark, ()) for mark in _marks(turn, history)))
+            for at, signature in _signatures(turn):
+                prefixes = self._prefixes.get(signature)
+                if (own and signature not in own) or not (signature or prefixes):
+                    raise refusal("signature-unchanged", at=at)
+                if setting and prefixes and setting + history not in prefixes:
+                    raise refusal("thinking-bound", at=at)
+
+    def _check_one_reply(self, turn: Turn) -> None:
+        seen: Counter[str] = Counter()
+        replies = None  # those that hold all of the blocks so far
+        for at, signature in _signatures(turn):
+            if signature in self._companions:
+                seen[signature] += 1
+                candidates: list[Counter[str]] = replies or self._companions[signature]
+                replies = [each for each in candidates if each[signature] >= seen[signature]]
+                if not replies:
+                    raise refusal("thinking-unchanged", at=at)
+
+
+def _signatures(turn: Turn) -> list[tuple[str, str]]:
+    return [(at, block.get("signature", block.get("data"))) for at, block in turn.find(*THINKING)]
+
+
+def _marks(turn: Turn, history: str) -> list[str]:
+    """What a turn is recognised by: its calls' ids, and its place and visible content."""
+    ids = [call["id"] for _, call in turn.find("tool_use") if len(call["id"]) >= UNIQUE_ID_LENGTH]
+    return [*ids, _fingerprint(history, _visible(turn.blocks))]
+
+
+def _with_history(turns: list[Turn]) -> Iterator[tuple[Turn, str]]:
+    """Each turn, with a fingerprint of those before it."""
+    history = ""
+    for turn in turns:
+        yield turn, history
+        history = _fingerprint(history, turn.role, _visible(turn.blocks))
+
+
+def _setting(body: Json) -> str:
+    tools = [tool for tool in body.get("tools", []) if not tool.get("defer_loading")]
+    prints = sorted(_fingerprint(canonical_tool({**t, "cache_control": None})) for t in tools)
+    return _fingerprint(_visible(as_blocks(body.get("system"))), prints)
+
+
+def _is_bound(body: Json, turns: list[Turn]) -> bool:
+    match body:
+        case {"thinking": {"block_binding": {"prefix_mismatch_behavior": "drop_block"}}}:
+            return False
+    is_compacted = any(any(turn.find("compaction")) for turn in turns)
+    return refuses(body["model"], "changed prefix") and not is_compacted
+
+
+def _visible(blocks: list[Json]) -> Any:
+    """Content without what may change freely: thinking and cache markers."""
+    kept = [{**b, "cache_control": None} for b in blocks if b["type"] not in THINKING]
+    for block in kept:
+        if block["type"] == "tool_result":
+            block["content"] = _visible(as_blocks(block.get("content")))
+    return canonical_content(kept)
+
+
+def _fingerprint(*parts: Any) -> str:
+    return digest(json.dumps(parts, sort_keys=True), 32)

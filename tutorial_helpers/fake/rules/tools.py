@@ -1,0 +1,143 @@
+"""Tool definitions and tool_choice."""
+
+import json
+import re
+from collections import Counter
+from functools import lru_cache
+from typing import Any
+
+from ..source import Json
+from .conversation import Turn
+from .models import refuses
+from .shapes import TOOL, TOOL_CHOICES, allow, expect, require
+from .wording import refusal
+
+NAME_PATTERN = "^[a-zA-Z0-9_-]{1,128}$"
+PROPERTY_PATTERN = "^[a-zA-Z0-9_.-]{1,64}$"
+
+
+def is_custom(tool: Json) -> bool:
+    """Whether the application defines this tool. Other types pass unjudged."""
+    return tool.get("type") in (None, "custom")
+
+
+def check_tool_fields(tools: Any) -> None:
+    if not isinstance(tools, list):
+        raise refusal("tools-is-list")
+    for index, tool in enumerate(tools):
+        expect(tool, dict, f"tools.{index}")
+        if allow(tool, "type", str, f"tools.{index}") == "function":
+            raise refusal("tool-shape", at=f"tools.{index}")
+        if is_custom(tool):
+            at = f"tools.{index}.custom"
+            _check_name(require(tool, "name", str, at), f"{at}.name")
+            if "input_schema" not in tool:
+                raise refusal("tool-needs-schema", at=f"{at}.input_schema")
+            TOOL.check(tool, at)
+            _check_schema_fields(tool["input_schema"], f"{at}.input_schema")
+
+
+def _check_name(name: str, at: str) -> None:
+    if not 1 <= len(name) <= 128:
+        bound = "at most 128 characters" if name else "at least 1 character"
+        raise refusal("tool-name-length", at=at, bound=bound)
+    if not re.fullmatch(NAME_PATTERN, name):
+        raise refusal("tool-name-pattern", at=at, pattern=NAME_PATTERN)
+
+
+def _check_schema_fields(schema: Json, at: str) -> None:
+    if schema.get("type") != "object":
+        problem = "Input should be 'object'" if "type" in schema else "Field required"
+        raise refusal("schema-is-object", at=f"{at}.type", problem=problem)
+    properties = schema.get("properties")
+    for name in properties if isinstance(properties, dict) else ():
+        if not re.fullmatch(PROPERTY_PATTERN, name):
+            at = f"{at}.properties"
+            raise refusal("property-name-pattern", at=at, pattern=PROPERTY_PATTERN, name=name)
+
+
+def check_definitions(tools: list[Json]) -> None:
+    names = Counter(tool["name"] for tool in tools if isinstance(tool.get("name"), str))
+    for name, count in names.items():
+        if count > 1:
+            raise refusal("tool-names-unique", name=name)
+    for index, tool in enumerate(tools):
+        if not is_custom(tool):
+            continue
+        at, schema = f"tools.{index}.custom", tool["input_schema"]
+        if fault := _schema_fault(json.dumps(schema)):
+            raise refusal("schema-is-valid", at=f"{at}.input_schema", **fault)
+        if schema.keys() & {"oneOf", "allOf", "anyOf"}:
+            raise refusal("schema-root-combinator", at=f"{at}.input_schema")
+        for number, example in enumerate(tool.get("input_examples") or ()):
+            if cause := _example_fault(schema, example):
+                raise refusal(
+                    "examples-fit-schema", at=f"{at}.input_examples.{number}", cause=cause
+                )
+
+
+@lru_cache(maxsize=1024)  # checking a schema costs more than all the rest of a request
+def _schema_fault(schema_json: str) -> dict[str, str]:
+    from jsonschema import Draft202012Validator as Validator
+    from jsonschema.exceptions import best_match
+
+    errors = Validator(Validator.META_SCHEMA).iter_errors(json.loads(schema_json))
+    # The validator's order varies from run to run, and a stored output must not.
+    first = min(errors, key=lambda error: (error.json_path, error.message), default=None)
+    if first is None:
+        return {}
+    error = best_match([first])
+    inside = ".".join(map(str, ["input_schema", *error.absolute_path]))
+    return {"inside": inside, "cause": error.message[:200]}
+
+
+def _example_fault(schema: Json, example: Any) -> str | None:
+    from jsonschema import Draft202012Validator as Validator
+    from referencing import Registry
+
+    # An empty registry keeps a $ref from being fetched.
+    errors = Validator(schema, registry=Registry()).iter_errors(example)
+    try:
+        return min((error.message[:200] for error in errors), default=None)
+    except Exception:  # a $ref or pattern that we cannot follow: in doubt, accept
+        return None
+
+
+def check_choice_fields(choice: Any) -> None:
+    if not isinstance(choice, dict):
+        raise refusal("choice-is-object")
+    kind = require(choice, "type", str, "tool_choice")
+    if kind not in TOOL_CHOICES:
+        expected = "'auto', 'any', 'tool' or 'none'"
+        raise refusal("field-type", at="tool_choice.type", expected=expected)
+    TOOL_CHOICES[kind].check(choice, f"tool_choice.{kind}")
+
+
+def check_choice(body: Json, turns: list[Turn]) -> None:
+    choice, tools = body.get("tool_choice", {}), body.get("tools", [])
+    if choice.get("type") not in ("any", "tool"):
+        return
+    if not has_unlisted_tools(body, turns):
+        if choice["type"] == "any" and not tools:
+            raise refusal("choice-needs-tools")
+        if choice["type"] == "tool" and all(tool["name"] != choice["name"] for tool in tools):
+            raise refusal("choice-names-tool", name=choice["name"])
+    if refuses(body["model"], "forced choice"):
+        raise refusal("choice-model")
+    if (body.get("thinking") or {}).get("type") == "enabled":
+        raise refusal("choice-with-thinking")
+
+
+def can_wait(body: Json, turns: list[Turn]) -> bool:
+    """Whether the model may have the tool that lets a call stay open."""
+    types = (tool.get("type") or "" for tool in body.get("tools", []))
+    return any(kind.startswith("wait_") for kind in types) or has_unlisted_tools(body, turns)
+
+
+def has_unlisted_tools(body: Json, turns: list[Turn]) -> bool:
+    """Whether tools may also come from a toolset, an MCP server or a later turn."""
+    return (
+        any("name" not in tool for tool in body.get("tools", []))
+        or bool(body.get("mcp_servers"))
+        or any(any(turn.find("tool_addition", "compaction")) for turn in turns)
+    )
