@@ -1,0 +1,43 @@
+"""Finding a Chromium-based browser for Playwright to drive."""
+
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from playwright.sync_api import Browser, Error, sync_playwright
+
+from .files import CommandError
+
+PROGRAMS = [
+    "chromium",
+    "chromium-browser",
+    "google-chrome",
+    "microsoft-edge",
+    "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
+    "/Applications/Chromium.app/Contents/MacOS/Chromium",
+    r"C:\Program Files\Google\Chrome\Application\chrome.exe",
+    r"C:\Program Files (x86)\Microsoft\Edge\Application\msedge.exe",
+]
+ADVICE = "Install Chromium or Chrome, or set TUTORIAL_CHROMIUM to its path."
+
+
+class NoBrowser(CommandError):
+    """No browser was found, or the one that was found did not start."""
+
+
+@contextmanager
+def chromium() -> Iterator[Browser]:
+    """A headless browser: TUTORIAL_CHROMIUM, an installed one, or Playwright's own."""
+    with sync_playwright() as playwright:
+        named = os.environ.get("TUTORIAL_CHROMIUM")
+        candidates = [named] if named else [*PROGRAMS, playwright.chromium.executable_path]
+        program = next(filter(None, map(shutil.which, candidates)), None)
+        if program is None:
+            raise NoBrowser(f"No Chromium was found{f' at {named}' if named else ''}. {ADVICE}")
+        try:
+            browser = playwright.chromium.launch(executable_path=program)
+        except Error as error:
+            raise NoBrowser(f"{program} did not start. {ADVICE}") from error
+        with browser:
+            yield browser

@@ -1,0 +1,1 @@
+"""Notebooks as self-contained reveal.js decks."""

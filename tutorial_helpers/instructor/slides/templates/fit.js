@@ -1,0 +1,33 @@
+// Give each slide the largest text that fits, then start reveal.js.
+const SIZES = [{ text: 24, picture: 560 }, { text: 22, picture: 560 }];
+for (let picture = 560; picture >= 300; picture -= 20) SIZES.push({ text: 20, picture });
+
+// The slides that are too big even at the last size. `tool-course slides` reports them.
+const overflows = [];
+
+function fit(slide, index) {
+  const content = slide.querySelector(".content");
+  let down, across;
+  slide.style.display = "block";
+  for (const { text, picture } of SIZES) {
+    content.style.cssText = `--text: ${text}px; --picture: ${picture}px; overflow: hidden`;
+    content.classList.toggle("tight", text === 20);
+    down = content.scrollHeight - content.clientHeight;
+    across = content.scrollWidth - content.clientWidth;
+    if (!down && !across) break;
+  }
+  slide.style.display = content.style.overflow = "";
+  if (down || across) {
+    overflows.push({ number: index + 1, heading: slide.dataset.heading, down, across });
+  }
+}
+
+addEventListener("load", async () => {
+  await Promise.all([...document.fonts].map((font) => font.load()));
+  document.querySelectorAll(".slides > section").forEach(fit);
+  Reveal.initialize({
+    width: 1280, height: 720, margin: 0, maxScale: 4, center: false, controls: false,
+    hash: true, hashOneBasedIndex: true, transition: "none", scrollActivationWidth: null,
+    pdfSeparateFragments: false, plugins: [RevealNotes],
+  });
+});
