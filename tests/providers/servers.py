@@ -165,6 +165,7 @@ def check_gemini(body):
         assert parts, "parts must not be empty"
         results = [part["functionResponse"] for part in parts if "functionResponse" in part]
         assert [r["name"] for r in results] == [c["functionCall"]["name"] for c in calls]
+        assert len(results) in (0, len(parts)), "results mixed with other parts"
         assert all(isinstance(result["response"], dict) for result in results)
         calls = [part for part in parts if "functionCall" in part]
         assert not calls or calls[0].get("thoughtSignature"), "missing a thought_signature"

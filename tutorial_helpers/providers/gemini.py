@@ -97,8 +97,10 @@ def write_contents(turns: list[Turn], must_sign: bool) -> list[Json]:
         if turn.role == "assistant":
             contents.append({"role": "model", "parts": write_model_parts(turn, must_sign)})
             calls = turn.of_type("tool_use")
-        else:
-            contents.append({"role": "user", "parts": write_user_parts(turn, calls)})
+        else:  # text beside results can be refused, so it gets a turn of its own
+            texts = [{"text": block["text"]} for block in turn.of_type("text")]
+            groups = [write_results(turn, calls), texts]
+            contents += [{"role": "user", "parts": parts} for parts in groups if parts]
     return contents
 
 
@@ -115,15 +117,14 @@ def write_model_parts(turn: Turn, must_sign: bool) -> list[Json]:
     return [*parts, *turn.kept.get("after", [])]
 
 
-def write_user_parts(turn: Turn, calls: list[Json]) -> list[Json]:
+def write_results(turn: Turn, calls: list[Json]) -> list[Json]:
     """Results go in the order of the calls: without ids, nothing else pairs them."""
     results = {result["tool_use_id"]: result for result in turn.of_type("tool_result")}
     asked = sorted(call["id"] for call in calls)
     answered = sorted(result["tool_use_id"] for result in turn.of_type("tool_result"))
     if asked != answered:
         raise Unsupported(f"Each call needs one result. Calls: {asked}. Results: {answered}.")
-    parts = [write_result(call, results[call["id"]]) for call in calls]
-    return [*parts, *({"text": block["text"]} for block in turn.of_type("text"))]
+    return [write_result(call, results[call["id"]]) for call in calls]
 
 
 def write_result(call: Json, result: Json) -> Json:
