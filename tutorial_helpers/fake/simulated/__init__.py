@@ -5,11 +5,12 @@ import re
 
 from ..replies import estimate_tokens
 from ..scripted import tool_use, turn
-from ..source import Answer, Json, Origin, Request
+from ..source import MESSAGES, Answer, Json, Origin, Request
 from .arguments import Reading
 from .asks import best_tool
 from .conversation import Call, Turn, read_turns, text_of
 from .definitions import Tool, read_tools
+from .dialects import in_dialect
 from .plan import MAX_CALLS, MAX_QUESTION, Plan
 from .structured import filled, structured_answer
 from .words import meanings
@@ -22,7 +23,9 @@ class Simulated:
     """Answers from the request alone: its tools, its question and the results so far."""
 
     def answer(self, request: Request) -> Answer:
-        return Answer(reply_to(request.body), Origin("simulated"))
+        if request.path == MESSAGES:
+            return Answer(reply_to(request.body), Origin("simulated"))
+        return Answer(in_dialect(request, reply_to), Origin("simulated"))
 
 
 def reply_to(body: Json) -> Json:

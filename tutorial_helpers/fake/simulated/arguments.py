@@ -8,7 +8,7 @@ from typing import Any
 
 from ..source import Json
 from .arithmetic import NUMBER, OPERATIONS, number
-from .definitions import Parameter, Tool
+from .definitions import SOURCE, TARGET, Parameter, Tool
 from .words import CURRENCY, FILLER, UNIT, fold, listed, meanings, stem, words
 
 QUOTED = r"""(?<!\w)(?:"[^"]+"|'(?:[^']|(?<=\w)'(?=\w))+'(?!\w)|`[^`]+`)"""
@@ -22,7 +22,7 @@ PATTERNS = {
     rf"|(?:{_MONTH} {_DAY}|{_DAY} (?:of )?{_MONTH})(?:,? \d{{4}})?"
     r"|(?:next )?(?:mon|tues|wednes|thurs|fri|satur|sun)day)\b",
     "time": r"\b(?:\d\d?(?::\d\d)? ?[ap]m|\d\d?:\d\d|noon|midnight|(?<=at )\d\d?(?![\d/-]))\b",
-    "id": r"(?<![\w@.-])(?=[\w-]*\d)\w+(?:-\w+)*(?: \d{4,})?(?![\w@]|\.\d)",
+    "id": r"\+\d[\d -]{6,20}\d|(?<![\w@.-])(?=[\w-]*\d)\w+(?:-\w+)*(?: \d{4,})?(?![\w@]|\.\d)",
 }
 # Kinds with a shape of their own are taken out first, and free text is what remains.
 ORDER = [*PATTERNS, "currency", "unit", "choice", "number", "boolean", "language", "ticker"]
@@ -30,13 +30,12 @@ ORDER += ["object", "place", "name", "array", "title", "text"]
 TAKEN = "\0"
 _TOKEN = re.compile(r"(?:St|Mt|Ft)\.|[^\W\d_](?:[\w/\u0300-\u036f-]|'(?!s\b))*|\S", re.IGNORECASE)
 _PARTICLES = listed("de del da do la es am upon on of the al el")
-_LEADS = listed("in at for to from of near between about called named under is does with as")
-_SOURCE = listed("from source origin base src departure start sender")
-_TARGET = listed("to into target destination dest arrival end recipient")
+_LEADS = listed("in at for to from of near between about called named under is does with as by")
+_JOINTS = listed("in into at for to from of on about by called that up me please and")
 _NOT_NAMES = listed("""
     winter summer spring autumn general home work town city celsius fahrenheit degrees monday
     tuesday wednesday thursday friday saturday sunday trip visiting bring wear pack take looking
-    conditions report info information feel feels atm rn asap
+    conditions report info information feel feels atm rn asap day days mean
 """)
 
 
@@ -82,7 +81,7 @@ class Reading:
     def _assign(self, group: list[Parameter], mentions: list[tuple[int, int, Any]]) -> Json:
         """Give each value to the parameter that its neighbouring words name, else go in order."""
         pairs = [(self._affinity(p, group, *m[:2]), p, m) for p in group for m in mentions[:20]]
-        if self.bare and len(mentions) == 1 and group[0].kind != "number":
+        if self.bare and len(mentions) == 1:
             pairs.reverse()  # "and yen?" changes the target
         found: Json = {}
         for affinity, parameter, (start, end, value) in sorted(pairs, key=lambda pair: -pair[0]):
@@ -98,21 +97,27 @@ class Reading:
         trailing = self.original[end : end + 30].replace("%", " percent")
         after = words(re.split(r"[\d,]", trailing)[0])[:1]
         own = meanings(f"{parameter.name} {parameter.description}")
-        own -= {m for p in group if p is not parameter for m in meanings(p.name)}
+        rivals = [p for p in group if p is not parameter]
+        if not meanings(" ".join(after)) & self.tool.named or "many" not in parameter.description:
+            own -= meanings(" ".join(f"{p.name} {p.description}" for p in rivals))
+        own = own - {"find"} | meanings(parameter.name)
         score = 2.0 * bool(own & meanings(" ".join(after))) + bool(own & meanings(" ".join(before)))
         name = words(parameter.name)
         if len(group) > 1:
-            for role in (_SOURCE, _TARGET):
+            for role in (SOURCE, TARGET):
                 score += 3 * bool(role.intersection(name) and role.intersection(before))
-            score += 3 * (before[-1:] == ["many"] and bool(_TARGET.intersection(name)))
+            score += 3 * (before[-1:] == ["many"] and bool(TARGET.intersection(name)))
             score += 3 * (before[-1:] == ["d"] and "sides" in name) + 3 * (before[-1:] == name)
         if parameter.kind == "id":
             mention = self.original[start:end]
-            example = re.search(PATTERNS["id"], parameter.description)
-            score += 2 * bool(example and _shape(example[0]) == _shape(mention))
+            score += 2 * (_shape(_example(parameter)) == _shape(mention))
             if parameter.type == "integer" and not mention.isdecimal():
                 return -1
-            if not score and not self.bare and (len(mention) < 4 or "customer" in name):
+            # In "order 12", the number is an order's, whatever else a tool about orders takes.
+            other = meanings(" ".join(before[-1:])) & self.tool.named
+            if not score and (
+                other and mention[0].isdigit() and "-" in mention or len(mention) < 2
+            ):
                 return -1
         return score + 0.5 * parameter.required
 
@@ -121,6 +126,8 @@ class Reading:
         if kind in PATTERNS:
             for found in re.finditer(PATTERNS[kind], self.text, re.IGNORECASE):
                 yield *found.span(), found[0]
+            if kind == "id" and (SOURCE | TARGET).intersection(words(parameter.name)):
+                yield from self._names(parameter)  # "from savings"
         elif kind == "number":
             for found in NUMBER.finditer(self.text):
                 yield *found.span(), number(found[0])
@@ -139,7 +146,8 @@ class Reading:
                 ):
                     yield *found.span(1), found[1].title()
         else:
-            yield from self._names(parameter)
+            addresses = re.finditer(PATTERNS["email"], self.text if kind == "name" else "")
+            yield from [(*m.span(), m[0]) for m in addresses] or self._names(parameter)
 
     def _names(self, parameter: Parameter) -> list[tuple[int, int, Any]]:
         """Runs of words that are neither filler nor about the tool, likeliest first."""
@@ -148,11 +156,14 @@ class Reading:
         for i, token in enumerate(tokens):
             word, previous = fold(token[0]), fold(tokens[i - 1][0]) if i else "."
             proper = token[0].istitle() and len(word) > 1 and not self.text.istitle()
-            proper = proper and (previous in _LEADS or bool(runs) and runs[-1][-1] == i - 1)
-            plain = FILLER.issuperset(words(word)) or "find" in meanings(word)
+            follows = bool(runs) and runs[-1][-1] == i - 1
+            proper = proper and (previous in _LEADS or previous in ("and", "or") or follows)
+            plain = (
+                FILLER.issuperset(words(word)) or "find" in meanings(word) and word[-3:] != "ing"
+            )
             plain = plain or self._about_tool(word) or word.endswith("n't")
             if word in _NOT_NAMES or plain:
-                ending = word in ("city", "town") and runs and runs[-1][-1] == i - 1
+                ending = word in ("city", "town", "room") and follows
                 if not ending and not (proper and not word.endswith("day") and word not in UNIT):
                     continue
             gap = [fold(t[0]) for t in tokens[runs[-1][-1] + 1 : i]] if runs else ["."]
@@ -165,19 +176,22 @@ class Reading:
             start, end = tokens[run[0]].start(), tokens[run[-1]].end()
             name, before = self.text[start:end], words(self.text[:start])
             led = bool(_LEADS.intersection([w for w in before if w != "the"][-1:]))
+            led = led or parameter.kind == "name" and self._about_tool("".join(before[-1:]))
             capital = name[0].isupper() and bool(before)
             terse = len(runs) == 1 and not {"i", "you", "we", "it", "a"} & set(words(self.text))
             if parameter.kind == "place":
-                led = led and before[-1] not in ("about", "with", "as") or self.bare
+                led = led and before[-1] not in ("about", "with", "as", "by") or self.bare
                 name = _capitalised(name)
             elif parameter.kind == "ticker":
                 capital, name = name.isupper(), name.upper()
-            if led or capital or parameter.required and (terse or parameter.kind == "name"):
+            if not parameter.required:
+                led = led and not self._about_tool("".join(before[-1:]))
+            if led or parameter.required and (capital or terse or parameter.kind == "name"):
                 ranked.append((-2 * capital - led, start, end, name))
         return [mention[1:] for mention in sorted(ranked)]
 
     def _about_tool(self, word: str) -> bool:
-        return bool(meanings(word) & self.tool.vocabulary)
+        return bool(meanings(word) & self.tool.vocabulary - {"find"})
 
     def _choice(self, parameter: Parameter, group: list[Parameter]) -> Json:
         mentions = []
@@ -251,16 +265,18 @@ class Reading:
     def _trimmed(self, piece: str) -> str:
         """A piece of text without the request around it, as in "search the web for ..."."""
         tokens = piece.strip(" ?.!,").split()
-        for step, joints in ((1, _LEADS | {"me", "that", "up"}), (-1, _LEADS | _TARGET | {"on"})):
-            tokens, cut = tokens[::step], 0
-            for i, token in enumerate(tokens):
-                if self._about_tool(token) or meanings(token) & {"find", "search", "web"}:
+        for from_end in (False, True):
+            ordered, cut = tokens[::-1] if from_end else tokens, 0
+            for i, token in enumerate(word.lower() for word in ordered):
+                if self._about_tool(token) or token in ("find", "look", "search", "web"):
+                    cut = cut if from_end else i + 1
+                elif token in _JOINTS and (from_end or cut or not i):
                     cut = i + 1
-                elif meanings(token) or token.isdigit() or cut and token.lower() in ("for", "to"):
+                    if token in ("for", "to", "that") and (i or not from_end):
+                        break
+                elif meanings(token) or not token.isalpha() and not words(token):
                     break
-            while tokens[cut:] and tokens[cut].lower() in joints | {"please", "my", "and"}:
-                cut += 1
-            tokens = tokens[cut:][::step]
+            tokens = tokens[: len(tokens) - cut] if from_end else tokens[cut:]
         return " ".join(tokens).strip(",")
 
 
@@ -275,6 +291,12 @@ def _names_choice(word: str, following: list[str], choice: Any) -> bool:
     same_unit = stem(word) in UNIT and UNIT[stem(word)] == UNIT.get(stem(fold(str(choice))))
     related = stem(fold(str(choice))) in meanings(word)
     return same_unit or related or CURRENCY.get(stem(word)) == str(choice).upper()
+
+
+def _example(parameter: Parameter) -> str:
+    """The form that a description gives for a reference, as in AB-123 or YYYY-NNNN."""
+    text = re.sub(r"[YNX#]{3,}", lambda run: "0" * len(run[0]), parameter.description)
+    return next(iter(re.findall(PATTERNS["id"], text)), "")
 
 
 def _shape(reference: str) -> str:
@@ -294,10 +316,9 @@ def _spelled(parameter: Parameter, value: Any) -> Any:
     if parameter.kind == "id":
         if parameter.type in ("integer", "number") and value.isdecimal():
             return int(value)
-        example = re.search(PATTERNS["id"], hint)
-        if example and _shape(example[0]) == _shape(value):
+        if _shape(example := _example(parameter)) == _shape(value):
             digits = iter(re.findall(r"\d", value))
-            return re.sub(r"\d", lambda _: next(digits), example[0])
+            return re.sub(r"\d", lambda _: next(digits), example)
     elif parameter.kind == "date":
         plain = re.sub(r"(?<=\d)(st|nd|rd|th)|,| of", "", value)
         for form in ("%B %d %Y", "%d %B %Y", "%b %d %Y", "%d %b %Y"):

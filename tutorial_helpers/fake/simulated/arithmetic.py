@@ -44,6 +44,7 @@ _REWRITES = (
     (r"\bdiv\w*ed (?:by|into)|(?<=\d )(?:div\w* by|div|over)\b|[÷⁄]|(?<=\d) : (?=\d)", "/"),
     (r"\b(?:raised )?to the power(?: of)?|\braised to|\^", "**"),
     (r"\bmod(?:ulo)?\b", "%"),
+    (r"(?<![\d)_] )- (?=[\d.]+ [-+*/])|(?<=[-+*/] )- ", "-"),
     (r"\bsquared\b", "** 2"),
     (r"\bcubed\b", "** 3"),
     (rf"(?:square root of |sqrt ?|√)({_N})", r"(\1 ** 0.5)"),
@@ -58,6 +59,7 @@ _REWRITES = (
      lambda m: f"({re.sub(_AND, '*', m[1])})"),
     (rf"(?:the )?\bdifference (?:between|of) {_E} and {_E}", r"((\1) - (\2))"),
     (rf"(?:the )?\b(?:quotient of|divide) {_E} and {_E}", r"((\1) / (\2))"),
+    (rf"{_E} and {_E} (?:added|summed|together)", r"(\1) + (\2)"),
     (rf"\badd {_E} to _", r"_ + (\1)"),
     (rf"\b(?:add|increase) {_E} (?:to|by) {_E}", r"(\1) + (\2)"),
     (rf"\b(?:subs?tract|take|deduct|remove)(?: away)? {_E} (?:away )?(?:from|off) {_E}",
@@ -74,7 +76,7 @@ _REWRITES = (
     (r"^(?:\W*\b(?:and|now|then|what about)\b)* ?(?=[*/+] ?\d|- \d)", "_ "),
 )  # fmt: skip
 # A date, or a reference such as an order number, is no subtraction or division.
-_NOT_A_SUM = re.compile(r"\d{4}-\d{4,}|\d{4}-\d\d-\d\d|\d+-0\d+|\d+/\d+/\d{4}|\b[a-wyz]+-?\d+")
+_NOT_A_SUM = re.compile(r"\d{4}-\d{5,}|\d{4}-\d\d-\d\d|\d+-0\d+|\d+/\d+/\d{4}|\b[a-wyz]+-?\d+")
 
 
 def number(text: str) -> int | float:
@@ -96,8 +98,8 @@ def number(text: str) -> int | float:
     return int(total) if total.is_integer() else total
 
 
-def formula(clause: str) -> ast.BinOp | None:
-    """The sum that a clause asks for, if any."""
+def formula(clause: str, before: str = "") -> ast.BinOp | None:
+    """The sum that a clause asks for. In "double it", a number in `before` is what "it" means."""
     if len(clause) > 200:
         return None
     text = _NOT_A_SUM.sub("#", fold(clause.replace("²", "^2").replace("³", "^3")))
@@ -108,6 +110,8 @@ def formula(clause: str) -> ast.BinOp | None:
     text = re.sub(r"(?<=\d) [a-z]+(?= [-+*/] \d)", "", text)  # "3 apples + 4 apples"
     for run in re.findall(r"(?:[-+*/%()_ ]|\d*\.?\d+(?:e[-+]?\d+)?)+", text):
         run = re.sub(r"(?<=[\d)]) ?\(", "*(", re.sub(r"^[_ ]+(?=[\d(])|(?<=\d)[_ ]+$", "", run))
+        for found in NUMBER.findall(before)[-1:]:
+            run = run.replace(PREVIOUS, f"({number(found)})")
         try:
             tree = ast.parse(run.strip(), mode="eval").body
         except SyntaxError:

@@ -10,25 +10,24 @@ from .arguments import PATTERNS, QUOTED, Reading
 from .arithmetic import NUMBER, formula
 from .calculators import can_calculate
 from .definitions import Tool
-from .words import ACTIONS, CURRENCY, UNIT, WORD, listed, meanings, stem, words
+from .words import CURRENCY, UNIT, WORD, listed, meanings, stem, words
 
-MAX_CLAUSES = 40
+MAX_CLAUSES = 30
 _TYPOGRAPHY = str.maketrans("−–‘’“”«»\xa0\u202f\0", '--\'\'""""   ')
 _BREAK = re.compile(
-    rf"{QUOTED}|(?P<gap>(?:[?!;\n—]|,(?!\d)|(?<!\d),|(?<!\bst)(?<!\bno)(?<!\b\w)\.(?!\S)|(?<=\d)\.(?!\S)"
-    r"|(?<!hundred)(?<!thousand) (?:and|&)\b| (?:then|also|but|or|vs|versus|than|as well as)\b"
-    r"| plus(?= (?:the|what|how|tell)))(?:[\s,.?!]|\b(?:and|then|also)\b)*)",
-    re.IGNORECASE,
+    rf"(?i){QUOTED}|(?P<gap>(?:[!;\n—]|\?(?!\w+=)|,(?!\d)|(?<!\d),"
+    r"|(?<!\b[sm]t)(?<!\bno)(?<!\b[a-z])\.(?!\S)|(?<!hundred)(?<!thousand) (?:and\b|&)"
+    r"| (?:then|also|but|or|vs|versus|than|as well as)\b| plus(?= (?:the|what|how|tell)))"
+    r"(?:[\s,.?!]|\b(?:and|then|also)\b)*)"
 )
-_OPEN_LIST = re.compile(
-    r"(?i)\b(add|sum|total|multiply|product|difference|quotient|divide)\b[^+*/]*"
-)
-_SENTENCE = listed("who why what how when where tell write is are i you it do does can my")
-_REFUSED = re.compile(r"(?i)\b(don'?t|do not|never|no need to|without) (?!know|have|remember)")
+_TAKES_LIST = re.compile(r"(?i)\b(add|sum|total|multiply|product|difference|quotient|divide)\b")
+_REFUSED = re.compile(r"(?i)\b(?:don'?t|do not|never|no need to|not to) (?!know|have|remember)")
 _CHAT = re.compile(
     r"(?i)\b(poem|haiku|story|joke|essay|explain|why|what causes|how do(?:es)? (?!you say)|"
     r"how can i|(?:what|which) tools|i (?:love|like|hate|enjoy))\b"
 )
+_SENTENCE = listed("who why what whats how when where tell write is are i you it do does can my")
+_GENERIC = meanings("find get look lookup check show fetch retrieve number")
 
 
 @dataclass
@@ -44,110 +43,125 @@ class Ask:
 def read_asks(question: str, tools: list[Tool], earlier: Ask | None = None) -> list[Ask]:
     """`earlier` is what a follow-up such as "and in Oslo?" carries on from."""
     question = _respelled(question.translate(_TYPOGRAPHY), tools)
+    if earlier and earlier.tool and earlier.tool.missing(earlier.arguments):
+        # The user was asked for a reference, and gives one: read the two turns as one.
+        named = best_tool(question, tools)
+        if re.search(r"@|\d{4}", question) and (not named or "email" in named.kinds):
+            question, earlier = f"{earlier.text[-500:]}\n{question}", None
     groups: list[tuple[Ask, list[str]]] = []
-    loose: list[str] = []  # clauses that name no tool, before the first that does
+    loose: list[str] = []  # clauses that name no tool, and wait for one that does
     for clause in _clauses(question):
         tool = best_tool(clause, tools)
-        last = groups[-1][0].tool if groups else None
-        if last and _is_dictating(last, "".join(groups[-1][1]), clause):
-            groups[-1][1].append(clause)
+        last, so_far = (groups[-1][0].tool, groups[-1][1]) if groups else (None, [])
+        if last and _is_dictating(last, "".join(so_far), clause):
+            so_far.append(clause)
         elif _REFUSED.search(clause) and tool and not tool.kinds & {"text", "boolean"}:
-            loose.append(_REFUSED.split(clause)[0])
-        elif (tree := formula(clause)) and can_calculate(tree, tools) and not _fits(tool, clause):
+            continue
+        elif (tree := formula(clause, "".join(loose))) and _is_for_calculator(
+            tree, clause, tool, tools
+        ):
+            if tool and tool.kinds == {"place"}:
+                groups.append((Ask(clause, tool), [clause]))
+            loose = [] if NUMBER.search("".join(loose)) else loose
             groups.append((Ask(clause, sum=tree), []))
-        elif tool and (tool is not last or _stands_alone(tool, clause, groups[-1][1])):
+        elif tool and (tool is not last or _starts_anew(tool, clause, "".join(so_far))):
             groups.append((Ask(clause, tool), [*loose, clause]))
             loose = []
         else:
-            (groups[-1][1] if last else loose).append(clause)
-    asks = [a for ask, clauses in groups for a in (_each(ask.tool, clauses) if ask.tool else [ask])]
-    return asks or _follow_up(loose, earlier) or _by_shape("".join(loose), tools)
+            (so_far if last else loose).append(clause)
+    asks = []
+    for ask, parts in groups:
+        if (
+            ask.tool
+            and not ask.tool.verbs
+            and ask.tool.missing(Reading(ask.tool, ask.text).arguments)
+        ):
+            ask.tool = best_tool("".join(parts), [t for t in tools if not t.verbs]) or ask.tool
+        asks += _each(ask.tool, parts) if ask.tool else [ask]
+    return _follow_up(loose, earlier) + asks or _unnamed(loose, tools)
 
 
 def best_tool(clause: str, tools: list[Tool]) -> Tool | None:
     """The tool whose name, then description, shares most with the clause and can be filled."""
     plain = re.sub(f"{QUOTED}|{PATTERNS['email']}", " ", clause)
-    plain = (
-        re.sub(
-            r"(?i)^\W*(?:please |(?:can|could) you )*(?=e-?mail|mail|text|message)", "send ", plain
-        )
-        if re.search(r"(?i)mail(?! is|:| add)|text|message", plain)
-        else plain
+    plain = re.sub(
+        r"(?i)(^\W*|(?:please|you|and|then) )(?=(e-?mail|text|message) (?!is))", " send ", plain
     )
-    said, spoken = meanings(plain) - {"find"}, set(words(plain))
-    stems = {stem(token) for token in re.findall(r"[a-z]{2,}|[$€£¥]", plain.lower())}
-    measures = {"currency": stems & CURRENCY.keys(), "unit": stems & UNIT.keys()}
+    spoken = set(
+        words(re.sub(r"(?i)\b(the|an?|my|good|this|that) (book|transfer|change)\b", "", plain))
+    )
+    said = meanings(plain)
+    stems = {stem(token) for token in re.findall(r"(?<!')[a-z]+|[$€£¥]", plain.lower())}
+    chat = _CHAT.search(plain)
     best, best_score = None, 0.0
     for tool in tools:
         if tool.verbs and not tool.verbs & spoken:
             continue
-        chat = _CHAT.search(plain)
         if chat and not meanings(chat[0]) & tool.named and not tool.kinds & {"text", "id"}:
             continue
-        score = 3.0 * len((said & tool.named) - _GENERIC) + len((said & tool.described) - _GENERIC)
-        score += 3 * bool(tool.verbs & spoken & _STRONG)
-        if "convert" in tool.vocabulary or "rat" in tool.named:
-            score += sum(2 * len(found) for kind, found in measures.items() if _takes(tool, kind))
-        if score:
-            arguments = Reading(tool, clause).arguments
-            score += (
-                len(arguments) - 2 * len(tool.missing(arguments)) + 0.1 * len(said & tool.takes)
+        cues = 3 * len(said & tool.named - _GENERIC) + len(said & tool.described - _GENERIC)
+        cues += 3 * bool(tool.verbs & spoken - listed("give make put new file note start change"))
+        for kind, table in (("currency", CURRENCY), ("unit", UNIT)):
+            choices = {stem(str(c).lower()) for p in tool.parameters for c in p.choices}
+            measures = len(stems & table.keys()) * (
+                kind in tool.kinds or bool(choices & table.keys())
             )
-            score = max(score + 10 - 0.1 * len(tool.named - said), 0.1)
-        if score > best_score:
-            best, best_score = tool, score
+            cues += measures * (measures > 1 or cues > 0)
+        if cues or "find" in said & tool.named:
+            arguments = Reading(tool, clause).arguments
+            if cues or _has_reference(tool, arguments):
+                fit = len(arguments) - 2 * len(tool.missing(arguments))
+                score = (
+                    100 + cues + fit + 0.2 * len(said & tool.takes) - 0.1 * len(tool.named - said)
+                )
+                best, best_score = (tool, score) if score > best_score else (best, best_score)
     return best
 
 
-_GENERIC = meanings("find get look lookup check show fetch retrieve number")
-_STRONG = (ACTIONS[0] | ACTIONS[2] | {"send", "transfer", "pay", "wire", "remind", "add"}) - {"rid"}
+def _has_reference(tool: Tool, arguments: Json) -> bool:
+    shaped = (p.name for p in tool.parameters if p.kind in ("email", "id", "file", "url"))
+    values = (str(arguments.get(name, "")) for name in shaped)
+    return any(re.search(r"\D|\d{5}", value) for value in values) and not tool.missing(arguments)
 
 
-def _takes(tool: Tool, kind: str) -> bool:
-    table = CURRENCY if kind == "currency" else UNIT
-    choices = (stem(str(c).lower()) for p in tool.parameters for c in p.choices)
-    return kind in tool.kinds or any(choice in table for choice in choices)
-
-
-def _fits(tool: Tool | None, clause: str) -> bool:
-    """Whether a clause with a sum in it is better left to a tool that is no calculator."""
-    if not tool or not meanings(clause) & tool.named - meanings("times add calculate"):
-        return False
-    is_calculator = any(can_calculate(t, [tool]) for t in [formula(clause)] if t)
-    return not is_calculator and not tool.missing(Reading(tool, clause).arguments)
+def _is_for_calculator(tree: ast.BinOp, clause: str, rival: Tool | None, tools: list[Tool]) -> bool:
+    if (
+        rival
+        and rival.kinds != {"place"}
+        and meanings(clause) & rival.named - meanings("times add calculate")
+    ):
+        if not can_calculate(tree, [rival]) and not rival.missing(Reading(rival, clause).arguments):
+            return False
+    return can_calculate(tree, tools)
 
 
 def _clauses(question: str) -> list[str]:
-    """Each clause starts with the words or marks that part it from the one before."""
+    """Each clause starts with what parts it from the one before. "Add 2 and 3" stays whole."""
     cuts = [found.start() for found in _BREAK.finditer(question) if found["gap"]][:MAX_CLAUSES]
     clauses: list[str] = []
     for start, end in zip([0, *cuts], [*cuts, len(question)], strict=True):
         clause = question[start:end]
-        rest = re.sub(r"(?i)^(\W|and\b)*?(?=[-\d]|\b(?!and)\w)", "", clause)
-        if clauses and _OPEN_LIST.search(clauses[-1]) and (first := NUMBER.match(rest)):
-            if (
-                not formula(clauses[-1].lstrip(" ,") + " x")
-                or not words(rest[first.end() :])
-                and (not formula(rest))
-            ):
-                clauses[-1] += clause
-                continue
+        goes_on = NUMBER.match(re.sub(r"(?i)^,? ?(and|&)? ?", "", clause))
+        if goes_on and clauses and _TAKES_LIST.search(clauses[-1]):
+            if not formula(clause) or not formula(clauses[-1] + " etc"):
+                clause = clauses.pop() + clause
         clauses.append(clause)
     return clauses
 
 
 def _respelled(question: str, tools: list[Tool]) -> str:
     """Mends a slip in a word of a tool's name, as in "wether"."""
-    known = [w for tool in tools for w in words(tool.name) if len(w) > 4][:200]
+    known = [word for tool in tools for word in words(tool.name) if len(word) > 4][:100]
     known += ["temperature", "multiply", "multiplied", "subtract", "divided"]
 
     def mend(found: re.Match[str]) -> str:
         word = found[0].lower()
-        close = get_close_matches(word, known, 1, 0.85) if len(word) > 4 else []
-        slip = close and close[0][0] == word[0] and close[0][:-1] not in word and word != "whether"
-        return close[0] if slip and word not in close[0] else found[0]
+        for right in get_close_matches(word, known, 1, 0.85) if len(word) > 4 else []:
+            if right[0] == word[0] and right[:-1] not in word and word not in right + " whether":
+                return right
+        return found[0]
 
-    return WORD.sub(mend, question).replace("e-mail", "email").replace("E-mail", "Email")
+    return WORD.sub(mend, question)
 
 
 def _is_dictating(tool: Tool, so_far: str, clause: str) -> bool:
@@ -156,17 +170,25 @@ def _is_dictating(tool: Tool, so_far: str, clause: str) -> bool:
     return bool(opened) and not re.match(r"(?i)\W*(and )?(then|also|what)", clause)
 
 
-def _stands_alone(tool: Tool, clause: str, before: list[str]) -> bool:
-    whole = [not tool.missing(Reading(tool, text).arguments) for text in (clause, "".join(before))]
-    return all(whole) and bool(tool.kinds & {"text", "title", "array"}) and _names(tool, clause)
-
-
-def _names(tool: Tool, clause: str) -> bool:
-    return bool(meanings(" ".join(words(clause)[:3])) & tool.named)
+def _starts_anew(tool: Tool, clause: str, so_far: str) -> bool:
+    """Whether a tool that takes free text or a list is being asked for a second time."""
+    if not tool.kinds & {"text", "title", "array"}:
+        return False
+    again = meanings(" ".join(words(clause)[:3])) & (tool.named | meanings(" ".join(tool.verbs)))
+    return bool(again) and not any(
+        tool.missing(Reading(tool, t).arguments) for t in (clause, so_far)
+    )
 
 
 def _is_bare(clause: str) -> bool:
-    said = words(re.sub(r"(?i)\b(what|how) about|\b(i meant|it'?s|it is|i'?m)\b", "", clause))
+    """Whether a clause is a fragment, such as "and in Oslo", and no sentence of its own."""
+    said = words(
+        re.sub(
+            r"(?i)\b(what|how) about|\b(i meant?|it'?s|it is|i'?m|(how |what )?is it (\w+ ){0,2}in)\b",
+            "",
+            clause,
+        )
+    )
     return len(said) <= 7 and not _SENTENCE.intersection(said)
 
 
@@ -176,53 +198,36 @@ def _each(tool: Tool, clauses: list[str], bare: bool = False) -> list[Ask]:
     shared = Reading(tool, whole, bare).arguments
     if "array" in tool.kinds or tool.kinds & {"text", "title"} and "language" not in tool.kinds:
         return [Ask(whole, tool, shared)]
-    rows: list[Json] = []
+    pairs = len(tool.kinds) < len(tool.parameters)  # such as an origin and a destination
+    rows: list[Json] = [{}]
     text = ""
     for i, clause in enumerate(clauses):
         cued = best_tool(clause, [tool])
-        short = (
-            _is_bare(clause)
-            and not cued
-            and (bool(rows and rows[-1]) or bare or _listed(clauses, i))
-        )
+        listing = any(re.match(r"(?i),? (and|&|or|vs)", later) for later in clauses[i + 1 : i + 3])
+        short = _is_bare(clause) and (bare or listing and not cued or bool(rows[-1]))
         own = Reading(tool, clause, short).arguments
-        if "text" in tool.kinds and not cued:
+        if not cued:
             own = {
                 p.name: own[p.name] for p in tool.parameters if p.name in own and p.kind != "text"
             }
-        if not rows:
-            rows, text = [own], clause
-        elif not any(rows[-1].get(name, value) != value for name, value in own.items()):
-            rows[-1], text = {**own, **rows[-1]}, text + clause
-        elif tool.missing({**(rows[-2] if rows[1:] else {}), **rows[-1]}) and _pairs(tool):
-            text += clause
-            rows[-1] = Reading(tool, text, bare).arguments
+        text += clause
+        if all(rows[-1].get(name, value) == value for name, value in own.items()):
+            rows[-1] |= own
+        elif pairs and len(rows) == 1 and tool.missing(rows[0]):
+            rows[0] = Reading(tool, text, bare).arguments
         elif cued or short and not _is_region(tool, clauses, i):
             rows.append(own)
-            text = clause
-    if len(rows) == 1 and ("text" in tool.kinds or _pairs(tool)):
-        return [Ask(whole, tool, {**rows[0], **shared})]
-    asks = []
-    for row in rows:
-        shared = {**shared, **row}
-        asks.append(Ask(whole, tool, shared))
-    return asks
-
-
-def _pairs(tool: Tool) -> bool:
-    return len(tool.kinds) < len(tool.parameters)
-
-
-def _listed(clauses: list[str], i: int) -> bool:
-    return any(re.match(r"(?i),? (and|&|or|vs)", clause) for clause in clauses[i + 1 : i + 3])
+    if len(rows) == 1 and (pairs or "text" in tool.kinds):
+        return [Ask(whole, tool, rows[0] | shared)]
+    return [Ask(whole, tool, shared := shared | row) for row in rows]
 
 
 def _is_region(tool: Tool, clauses: list[str], i: int) -> bool:
     """Whether the clause is the second half of "Paris, France", and not the next in a list."""
     joints = "".join(
-        "," if re.match(r", (?!and|or|then)", c) else "&" if re.match(r",? (and|&|or)", c) else "."
-        for c in clauses
-        if meanings(c)
+        "&" if re.match(r",? (and|&|or)", clause) else "," if clause[0] == "," else "."
+        for clause in clauses
+        if meanings(clause)
     )
     i = sum(bool(meanings(clause)) for clause in clauses[:i])
     alone = joints[i : i + 1] == "," and not re.match(",,|,&(?!,)", joints[i:])
@@ -230,29 +235,26 @@ def _is_region(tool: Tool, clauses: list[str], i: int) -> bool:
 
 
 def _follow_up(clauses: list[str], earlier: Ask | None) -> list[Ask]:
-    if not earlier or not earlier.tool or not clauses:
+    if not earlier or not (tool := earlier.tool):
         return []
-    tool = earlier.tool
     waiting = bool(tool.missing(earlier.arguments))
     clauses = [clause for clause in clauses if waiting or _is_bare(clause)]
-    asks = _each(tool, clauses, bare=all(map(_is_bare, clauses))) if clauses else []
+    asks = _each(tool, clauses, bare=all(map(_is_bare, clauses)))
     text = earlier.text if waiting else ""
-    return [
-        Ask(text + a.text, tool, {**earlier.arguments, **a.arguments}) for a in asks if a.arguments
-    ]
+    return [Ask(text + a.text, tool, earlier.arguments | a.arguments) for a in asks if a.arguments]
 
 
-def _by_shape(question: str, tools: list[Tool]) -> list[Ask]:
+def _unnamed(clauses: list[str], tools: list[Tool]) -> list[Ask]:
     """With no tool named: one that takes the address or reference given, or else a search."""
+    question = "".join(clauses)
     harmless = [tool for tool in tools if not tool.verbs]
     for tool in harmless:
-        arguments = Reading(tool, question).arguments
-        shaped = [p for p in tool.parameters if p.kind in ("email", "id", "file", "url")]
-        values = [str(arguments.get(p.name, "")) for p in shaped]
-        if any(len(v) > 5 or v and not v.isdigit() for v in values) and not tool.missing(arguments):
-            return _each(tool, _clauses(question))
-    if re.match(r"(?i)\W*(who|what|when|where|which|how|find|look)\b", question):
+        symbol = "ticker" in tool.kinds and re.search(r"[a-z] \$?[A-Z]{3,5}\b", question)
+        if symbol or _has_reference(tool, Reading(tool, question).arguments):
+            return _each(tool, clauses)
+    if re.match(r"(?i)\W*(who|what|when|where|which|how|find|look)", question):
         for tool in harmless:
-            if "search" in tool.named and meanings(question) and "you" not in words(question)[:4]:
+            searches = "search" in tool.vocabulary and "text" in tool.kinds
+            if searches and meanings(question) and "you" not in words(question)[:4]:
                 return _each(tool, [question])
     return []

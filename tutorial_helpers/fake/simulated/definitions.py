@@ -25,6 +25,8 @@ KINDS = {
     "text": listed("text message body content query q question note task sentence phrase reason")
     | listed("description string summary keywords topic"),
 }
+SOURCE = listed("from source origin base src departure start sender")
+TARGET = listed("to into target destination dest arrival end recipient quote")
 MAX_DEPTH = 6
 
 
@@ -109,17 +111,17 @@ class Tool:
         self.input = Parameter("", definition["input_schema"], definition["input_schema"])
         self.parameters = self.input.properties
         for parameter in self.parameters:
-            if parameter.kind == "name" and parameter.name in ("from", "to", "base", "target"):
-                known = {"email", "currency", "unit"}.intersection(words(self.name))
-                parameter.kind = min(known, default="name")
+            if parameter.kind == "name" and parameter.name.strip("_") in SOURCE | TARGET:
+                about = meanings(f"{self.name} {self.description}")
+                parameter.kind = min({"currency", "unit"} & about, default="name")
         self.kinds = {parameter.kind for parameter in self.parameters}
-        name = words(self.name)
-        self.verbs = {v for verbs in ACTIONS if verbs.intersection(name[:1]) for v in verbs}
+        first = words(self.name)[:1]
+        self.verbs = next((verbs for verbs in ACTIONS if verbs.intersection(first)), listed(""))
         self.named = meanings(self.name)
         # What a tool is not for does not call for it, and nor do its parameters' names.
         purpose = re.sub(r"(?i)\b(not|never|don't)\b[^.;]*", "", self.description)
         self.takes = meanings(" ".join(parameter.name for parameter in self.parameters))
-        self.described = meanings(purpose) - self.takes
+        self.described = meanings(purpose) - self.takes - self.named
         self.vocabulary = self.named | self.described | self.takes | meanings(" ".join(self.verbs))
 
     def missing(self, arguments: Json) -> list[Parameter]:

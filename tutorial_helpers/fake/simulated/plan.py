@@ -15,7 +15,7 @@ from .asks import Ask, read_asks
 from .calculators import expression_tool, step
 from .conversation import Call, Turn
 from .definitions import Parameter, Tool
-from .words import meanings, words
+from .words import FILLER, meanings, stem, words
 
 MAX_QUESTION = 2000
 MAX_CALLS = 50
@@ -37,8 +37,9 @@ class Plan:
         for turn in earlier:
             topic = (read_asks(turn.question, tools, topic) or [topic])[-1]
             for call in turn.calls[-1:]:
-                if topic and topic.tool and topic.tool.name == call.name:
-                    topic.arguments = call.input
+                tool = next((tool for tool in tools if tool.name == call.name), None)
+                if not topic or topic.tool in (None, tool):
+                    topic = Ask(turn.question, tool, call.input)
         readable = len(self.turn.question) <= MAX_QUESTION and len(self.turn.calls) < MAX_CALLS
         self.asks = read_asks(self.turn.question, tools, topic) if readable else []
         self._run(spare=[])
@@ -123,18 +124,18 @@ class Plan:
 
     def _check_condition(self, ask: Ask, arguments: Json) -> None:
         """Holds an action back unless a result bears out "if it has (not) shipped"."""
-        pattern = r"(?i)\b(if|unless) (?:it|that|the|they)([^,.]*)"
+        pattern = r"(?i)\b(if|unless) (?!you|i\b|possible|so\b)([^,.]*)"
         if not (clause := re.search(pattern, self.turn.question)) or not meanings(clause[2]):
             return
         if not self.done:
             for tool in self.tools:
                 if not tool.verbs and {p.name for p in tool.parameters} == set(arguments):
                     self._results(Call(tool.name, arguments))
-        state = meanings([word for word in words(clause[2]) if meanings(word)][-1])
+        state = _stems(clause[2]) - _stems(" ".join(map(str, self.done)))
         denied = bool(re.search(r"(?i)n'?t\b|\bnot\b", clause[2])) != (
             clause[1].lower() == "unless"
         )
-        if not self.done or bool(state & meanings(self.done[-1].result)) == denied:
+        if not self.done or bool(state & _stems(self.done[-1].result)) == denied:
             raise Blocked(f'I went no further, because you said "{clause[0]}".')
 
     def _completed(self, tool: Tool, ask: Ask, visited: set[str]) -> list[Json]:
@@ -155,7 +156,8 @@ class Plan:
     def _find(self, parameter: Parameter, tool: Tool, ask: Ask, visited: set[str]) -> list[Any]:
         """Looks in the question, then in results, then asks another tool, then looks back."""
         portable = parameter.kind in (*PATTERNS, "place", "ticker", "name")
-        for other in reversed(self.asks[: self.asks.index(ask)] if ask in self.asks else []):
+        at = self.asks.index(ask) if ask in self.asks else 0
+        for other in [*reversed(self.asks[:at]), *self.asks[at:]]:
             if portable and parameter.name in other.arguments:
                 return [other.arguments[parameter.name]]
         if portable and (values := _mentioned(parameter, tool, self.context[:1])):
@@ -209,11 +211,20 @@ class Plan:
         return None
 
 
+def _stems(text: str) -> set[str]:
+    return {stem(word) for word in words(text[:MAX_QUESTION]) if word not in FILLER}
+
+
 def _mentioned(parameter: Parameter, tool: Tool, texts: list[str]) -> list[Any]:
     for text in texts:
         value = Reading(tool, text).arguments.get(parameter.name)
-        # Away from its own clause, a name counts only where it was typed with a capital.
-        if value and (parameter.kind in PATTERNS or str(value)[0].isupper() and str(value) in text):
+        # Away from its own clause, a name counts only where it was typed with a capital or digit.
+        marked = (
+            not str(value).isalpha() and " " not in str(value) or str(value)[0].isupper()
+            if value
+            else False
+        )
+        if value and (parameter.kind in PATTERNS or marked and str(value) in text):
             return [value]
     return []
 

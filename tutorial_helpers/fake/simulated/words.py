@@ -13,23 +13,26 @@ def listed(text: str) -> frozenset[str]:
 
 FILLER = listed("""
     a about actually afternoon again all also am an and any anything are aren around as at be been
-    being between both btw but by bye can cheers compare cool could current currently d day days
+    being between both btw but by bye can cheers compare cool could current currently d
     did do does doing don each else evening exactly for from give given go going good got great had
     has have he hello help here hey hi him his hmm how hows i if im in instead into is isn it its
-    just kindly know later let like ll lot lovely m many may me mean meant mine moment more morning
+    just kindly know later let like ll lot lovely m many may me meant mine moment more morning
     much my near need next nice night no not now of off oh ok okay on one or other our out over
     please pls plz quick quickly re really return returns right s same see she should so some
     something sorry still sure t tell than thank thanks that the their them then there these they
     this those thx to today tomorrow tonight too try up us use using ve versus very vs want was we
     week weekend well were what whats when which who why will with wondering would yes yet you your
+    ah alright awesome brr brrr dear fine goodbye haha interesting lol nope perfect ugh wow yeah yo
 """)
 
 # Verbs that change something. A tool named for one is called only when the user says it.
 ACTIONS = (
-    listed("cancel delete remove erase drop clear rm scrap void wipe rid"),
+    listed("cancel delete remove erase drop clear rm scrap void wipe rid stop abort"),
     listed("send transfer pay wire move forward notify post give"),
-    listed("book reserve schedule arrange reservation"),
-    listed("add create save write put make remind remember store note append log jot new file"),
+    listed("book reserve schedule arrange reservation booking"),
+    listed(
+        "add create save write put make remind remember store note append log jot new schedule plan"
+    ),
     listed("set update change turn switch toggle adjust rename start dim make enable disable"),
     listed("refund reimburse"),
 )
@@ -38,6 +41,9 @@ ACTIONS = (
 SYNONYMS = """
     weather temperature temp forecast rain sunny snow hot cold warm wind cloudy umbrella humid
     weather humidity jacket coat freezing chilly warmer colder hotter foggy storm outside sun
+    weather rainy snowy windy stormy fog cloud sky heat warmest coldest hottest sunscreen
+    weather degrees wear sweater gloves drizzle thunder pouring climate
+    date day
     find get look lookup check show fetch retrieve where status track list display details
     search google research browse
     order purchase bought parcel package delivery shipment
@@ -91,12 +97,14 @@ def fold(text: str) -> str:
 
 def words(text: str) -> list[str]:
     """The folded words of a sentence, or of a name in snake or camel case."""
-    return WORD.findall(fold(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text)))
+    text = fold(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text))
+    return WORD.findall(text.replace("e-mail", "email").replace("to-do", "todo"))
 
 
 @lru_cache(maxsize=4096)
 def stem(word: str) -> str:
-    word = re.sub(r"(?<=\w{3})(ing|ed|ies|(?<!s)s|y)$", "", word) if word != "news" else word
+    word = re.sub(r"(?<=\w\w)ie[sd]$", "y", word)
+    word = re.sub(r"(?<=\w{3})(ing|ed|(?<!s)(?<!new)s)$", "", word)
     return re.sub(r"(?<=\w\w)(\w)\1$", r"\1", re.sub(r"(?<=\w{3})e$", "", word))
 
 
@@ -106,10 +114,14 @@ def _by_first_word(groups: list[str]) -> dict[str, str]:
 
 CURRENCY = _by_first_word(CURRENCIES.split(","))
 UNIT = _by_first_word(UNITS.split(","))
-_SYNONYM = _by_first_word(SYNONYMS.splitlines())
+_TABLES = [UNIT, *(_by_first_word([line]) for line in SYNONYMS.splitlines())]
 
 
 def meanings(text: str) -> set[str]:
     """The stem of each word that is not filler, and what stands for its synonyms."""
-    stems = {stem(word) for word in words(text) if word not in FILLER}
-    return stems | {stem(table[s]) for table in (_SYNONYM, UNIT) for s in stems if s in table}
+    return {meaning for word in words(text) if word not in FILLER for meaning in _meanings(word)}
+
+
+@lru_cache(maxsize=4096)
+def _meanings(word: str) -> tuple[str, ...]:
+    return stem(word), *(stem(table[stem(word)]) for table in _TABLES if stem(word) in table)
