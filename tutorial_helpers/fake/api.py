@@ -10,10 +10,12 @@ from typing import TYPE_CHECKING, Any
 
 from . import stream
 from .errors import ApiError, NoReply
+from .faults import break_off, http_error, queue, with_ending
 from .parsing import parse_body
 from .replies import complete
 from .rules import Judge
-from .source import MESSAGES, Json, Request, Source
+from .source import MESSAGES, Json, Request, Source, require_source
+from .threads import Threads
 
 if TYPE_CHECKING:
     import anthropic
@@ -41,15 +43,17 @@ HttpReply = tuple[int, dict[str, str], bytes]
 
 
 class FakeAPI:
-    """A strict, in-process Messages API whose replies come from `source`."""
+    """A strict, in-process Messages API whose replies come from `source`.
+
+    `faults`, such as [429, 529, "cut"], hit the first requests in turn: see docs/fake.md.
+    """
 
     def __init__(self, source: Source, faults: Iterable[int | str] = ()) -> None:
-        if not callable(getattr(source, "answer", None)) or isinstance(source, type):
-            raise TypeError("FakeAPI takes a source, such as Scripted([...]) or Simulated().")
-        self.source = source
+        self.source = require_source(source, "FakeAPI")
         self.exchanges: list[Exchange] = []
-        self._faults = deque(faults)
+        self._faults = queue(faults)
         self._judge = Judge()
+        self._threads = Threads()
 
     def sdk_client(self, **options: Any) -> anthropic.Anthropic:
         """The official SDK's client, wired to this fake. It reads no key."""
@@ -87,7 +91,7 @@ class FakeAPI:
         except Exception as cause:
             error = cause if isinstance(cause, ApiError) else _source_failure(cause)
             exchange.status, exchange.reply = error.status, error.body()
-            response = _json_reply(error.status, exchange.reply)
+            response = _json_reply(error.status, exchange.reply, error.headers)
         self.exchanges.append(exchange)
         RECENT.append(exchange)
         return response
@@ -97,21 +101,46 @@ class FakeAPI:
         if path != MESSAGES and not path.endswith(OTHER_DIALECTS):
             raise ApiError(404, "not_found_error", "Not found", f"Post to {MESSAGES}, not {path}.")
         body = exchange.request = parse_body(raw)
+        is_threaded = path == MESSAGES and body.get("thread") is not None
+        if is_threaded:
+            body = exchange.request = self._threads.expand(body)
+        if self._faults and isinstance(self._faults[0], int):  # these come before the rules
+            raise http_error(int(self._faults.popleft()))
         if path == MESSAGES:
             self._judge.check(body, headers)
         forwarded = {name: headers[name] for name in FORWARDED_HEADERS if name in headers}
         request = Request(path, body, forwarded)
-        reply = exchange.reply = complete(self.source.answer(request), request)
-        if path != MESSAGES:
-            return _json_reply(200, reply)
-        self._judge.remember(body, reply)
-        if body.get("stream"):
-            return 200, {"content-type": "text/event-stream"}, stream.encode(stream.events(reply))
+        reply = complete(self.source.answer(request), request)
+        fault = str(self._faults.popleft()) if self._faults else "ok"
+        if path == MESSAGES:
+            return self._deliver(exchange, reply, fault, is_threaded)
+        if fault != "ok":
+            raise NoReply(f"The fault {fault!r} works only on {MESSAGES}.", "Use an HTTP status.")
+        exchange.reply = reply
         return _json_reply(200, reply)
 
+    def _deliver(self, exchange: Exchange, reply: Json, fault: str, is_threaded: bool) -> HttpReply:
+        """Send a Messages reply, whole or broken off, as JSON or as a stream."""
+        body = exchange.request
+        if fault in ("drop", "error") and not body.get("stream"):
+            raise http_error(500 if fault == "drop" else 529)
+        arrived, fragment = (reply, None) if fault == "ok" else break_off(reply, fault)
+        self._judge.remember(body, arrived)
+        if is_threaded:
+            arrived = {**arrived, "id": self._threads.hold(body, arrived)}
+        exchange.reply = arrived
+        if not body.get("stream"):
+            return _json_reply(200, arrived)
+        events = with_ending(list(stream.events(arrived, fragment)), fault)
+        return 200, {"content-type": "text/event-stream"}, stream.encode(events)
 
-def _json_reply(status: int, body: Json) -> HttpReply:
-    return status, {"content-type": "application/json"}, json.dumps(body).encode()
+
+def _json_reply(status: int, body: Json, headers: Mapping[str, str] | None = None) -> HttpReply:
+    return (
+        status,
+        {"content-type": "application/json", **(headers or {})},
+        json.dumps(body).encode(),
+    )
 
 
 def _source_failure(error: Exception) -> NoReply:

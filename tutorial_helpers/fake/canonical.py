@@ -12,18 +12,25 @@ from .source import MESSAGES, Json, Request
 _BODY_DEFAULTS = {"tools": [], "system": "", "stop_sequences": [], "tool_choice": {"type": "auto"}}
 _BLOCK_DEFAULTS = {"is_error": False, "citations": [], "caller": {"type": "direct"}, "content": ""}
 _TOOL_DEFAULTS = {"type": "custom", "strict": False, "description": ""}
+_SECRETS = ("authorization_token", "authorization", "headers")
 
 
 def request_key(request: Request) -> str:
     """Equal for two requests exactly when one recording serves both."""
-    path = re.sub(r"/models/[^/:]+:", "/models/*:", request.path)  # Gemini's model is in the path
-    return path + json.dumps(canonical_body(request), sort_keys=True)
+    return canonical_path(request) + json.dumps(canonical_body(request), sort_keys=True)
+
+
+def canonical_path(request: Request) -> str:
+    return re.sub(r"/models/[^/:]+:", "/models/*:", request.path)  # Gemini's model is in the path
 
 
 def canonical_body(request: Request) -> Json:
     body = _without(request.body, {})
     body.pop("model", None)
     body.pop("stream", None)
+    for field in ("mcp_servers", "tools"):  # an MCP server's entry may hold its key
+        if isinstance(body.get(field), list):
+            body[field] = [_without_secrets(entry) for entry in body[field]]
     if request.path != MESSAGES:
         return body
     if "system" in body:
@@ -32,12 +39,6 @@ def canonical_body(request: Request) -> Json:
         body["tool_choice"] = _without(body["tool_choice"], {"disable_parallel_tool_use": False})
     if "tools" in body:
         body["tools"] = [canonical_tool(tool) for tool in body["tools"]]
-    if isinstance(servers := body.get("mcp_servers"), list):  # the one place a body holds a key
-        body["mcp_servers"] = [
-            _without({**server, "authorization_token": None}, {})
-            for server in servers
-            if isinstance(server, dict)
-        ]
     body["messages"] = [
         {**_without(message, {}), "content": canonical_content(message.get("content"))}
         for message in body["messages"]
@@ -66,6 +67,12 @@ def _canonical_block(block: Any) -> Any:
     if isinstance(block, dict) and block.get("type") == "tool_result":
         block = {**block, "content": canonical_content(block.get("content"))}
     return _without(block, _BLOCK_DEFAULTS)
+
+
+def _without_secrets(entry: Any) -> Any:
+    if not isinstance(entry, dict):
+        return entry
+    return {k: v for k, v in entry.items() if k not in _SECRETS}
 
 
 def _without(value: Any, defaults: Json) -> Any:

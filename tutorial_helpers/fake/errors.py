@@ -6,17 +6,41 @@ from .source import Json
 class ApiError(Exception):
     """An HTTP error: the API's own `message`, and our `explanation` of what to change."""
 
-    def __init__(self, status: int, kind: str, message: str, explanation: str = "") -> None:
+    def __init__(
+        self,
+        status: int,
+        kind: str,
+        message: str,
+        explanation: str = "",
+        *,
+        details: Json | None = None,
+        headers: dict[str, str] | None = None,
+    ) -> None:
         super().__init__(message)
         self.status = status
         self.kind = kind
         self.message = message
+        self.details = details
         self.explanation = explanation
+        self.headers = headers or {}
 
     def body(self) -> Json:
-        error = {"type": self.kind, "message": self.message}
+        error: Json = {"type": self.kind, "message": self.message}
+        if self.details:
+            error["details"] = self.details
         beside = {"explanation": self.explanation} if self.explanation else {}
         return {"type": "error", "error": error, "request_id": "req_fake", **beside}
+
+
+class ScriptedError(ApiError):
+    """An error whose whole body a script gives, in any provider's shape."""
+
+    def __init__(self, status: int, body: Json) -> None:
+        super().__init__(status, "scripted", str(body), headers={"retry-after-ms": "10"})
+        self._body = body
+
+    def body(self) -> Json:
+        return self._body
 
 
 class Refusal(ApiError):

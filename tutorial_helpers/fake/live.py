@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     import httpx
 
 TIMEOUT_SECONDS = 600
+RETRY_HEADERS = ("retry-after", "retry-after-ms", "x-should-retry")
 
 
 class Live:
@@ -26,9 +27,9 @@ class Live:
         url = urlsplit(base_url)
         if url.scheme not in ("http", "https") or not url.hostname:
             raise ValueError("base_url must be a web address, such as http://127.0.0.1:11434")
-        self.base_url = base_url.rstrip("/").removesuffix("/v1")
+        self.base_url = base_url.rstrip("/").removesuffix("/v1").removesuffix("/v1beta")
         self.model = model
-        self._api_key = api_key
+        self._api_key = api_key and api_key.strip()
         self._host = url.netloc.rpartition("@")[2]  # without a user name or password
         self._is_local = url.hostname in ("localhost", "127.0.0.1", "::1")
 
@@ -80,13 +81,14 @@ class Live:
             case {"error": {"message": str(message), **rest}}:
                 kind = str(rest.get("type", "api_error"))
             case _:
-                kind, message = "api_error", response.text[:500]
+                kind, message = "api_error", response.text
         if self._api_key:
             message = message.replace(self._api_key, "[your key]")
         key_advice = "The server wants a valid key. Pass api_key, or set ANTHROPIC_API_KEY."
         advice = {401: key_advice, 403: key_advice, 404: self.model_advice}
         explanation = advice.get(response.status_code, f"This error comes from {self._host}.")
-        return ApiError(response.status_code, kind, message, explanation)
+        waits = {name: response.headers[name] for name in RETRY_HEADERS if name in response.headers}
+        return ApiError(response.status_code, kind, message[:1000], explanation, headers=waits)
 
 
 class Ollama(Live):

@@ -6,7 +6,7 @@ from difflib import SequenceMatcher
 from os.path import commonprefix
 from typing import Any
 
-from .canonical import canonical_body
+from .canonical import canonical_body, canonical_path
 from .source import Request
 
 SHOWN = 2
@@ -21,7 +21,7 @@ def describe_difference(request: Request, recorded: Iterable[Request]) -> str:
     candidates = [
         list(_differences("", canonical_body(other), yours))
         for other in recorded
-        if other.path == request.path
+        if canonical_path(other) == canonical_path(request)
     ]
     if not candidates:
         return f"The cassette has no recording for {request.path}."

@@ -4,7 +4,8 @@ from typing import Any
 
 from pydantic_core import from_json
 
-from .errors import ApiError, Refusal
+from .errors import ApiError
+from .rules.wording import refusal
 from .source import Json
 
 MAX_BYTES = 32_000_000
@@ -23,20 +24,12 @@ def parse_body(raw: bytes) -> Json:
         body = from_json(raw, allow_inf_nan=False)
     except ValueError as error:
         if "recursion limit" in str(error):
-            raise _too_deep() from None
-        raise Refusal(
-            "body-is-json",
-            f"The request body is not valid JSON: {error}",
-            "Send the request as JSON, for example with http.post(path, json=body).",
-        ) from None
+            raise refusal("nesting-limit", limit=MAX_DEPTH) from None
+        raise refusal("body-is-json", cause=error) from None
     if not isinstance(body, dict):
-        raise Refusal(
-            "body-is-json",
-            "The request body must be a JSON object.",
-            "Send a dict with the keys model, max_tokens and messages.",
-        )
+        raise refusal("body-is-json", cause="expected an object")
     if _deeper_than(body, MAX_DEPTH):
-        raise _too_deep()
+        raise refusal("nesting-limit", limit=MAX_DEPTH)
     return body
 
 
@@ -52,11 +45,3 @@ def _deeper_than(body: Json, limit: int) -> bool:
         if not level:
             return False
     return True
-
-
-def _too_deep() -> Refusal:
-    return Refusal(
-        "nesting-limit",
-        f"The request body is nested more than {MAX_DEPTH} levels deep.",
-        "This limit is the fake's own. Flatten the schema or the tool input.",
-    )

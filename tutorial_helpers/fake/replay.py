@@ -11,7 +11,7 @@ from .errors import NoReply
 from .nearest import describe_difference
 from .notices import notify
 from .replies import complete
-from .source import Answer, Request, Source
+from .source import Answer, Request, Source, require_source
 
 
 class Replay:
@@ -19,7 +19,7 @@ class Replay:
 
     def __init__(self, path: str | PathLike[str], fallback: Source | None = None) -> None:
         self.path = Path(path)
-        self.fallback = fallback
+        self.fallback = None if fallback is None else require_source(fallback, "Replay's fallback")
         self.recordings = cassette.load(self.path) if self.path.exists() or not fallback else {}
 
     def answer(self, request: Request) -> Answer:
@@ -41,12 +41,14 @@ class Record:
     """Replays what the cassette has, asks `source` for the rest, and saves it."""
 
     def __init__(self, path: str | PathLike[str], source: Source) -> None:
-        self.path = Path(path)
-        self.source = source
-        self.recordings = cassette.load(self.path) if self.path.exists() else {}
+        self.path = Path(path).absolute()  # a notebook may change directory later
+        self.source = require_source(source, "Record")
+        self.recordings = self._load()
 
     def answer(self, request: Request) -> Answer:
         key = request_key(request)
+        if key not in self.recordings:
+            self.recordings = self._load()  # another kernel may have recorded it by now
         if key not in self.recordings:
             answer = self.source.answer(request)
             complete(answer, request)  # raises on a reply that could not be replayed
@@ -56,3 +58,6 @@ class Record:
             recording = cassette.Recording(request, Answer(answer.body, origin))
             self.recordings = cassette.add(self.path, recording)
         return self.recordings[key].answer
+
+    def _load(self) -> dict[str, cassette.Recording]:
+        return cassette.load(self.path) if self.path.exists() else {}

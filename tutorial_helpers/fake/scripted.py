@@ -1,11 +1,12 @@
 """Replies written in advance. They prove nothing about how a model behaves."""
 
+import json
 from collections.abc import Callable, Iterable
 from copy import deepcopy
 from itertools import groupby
 from typing import Any
 
-from .errors import NoReply
+from .errors import NoReply, ScriptedError
 from .source import Answer, Json, Origin, Request
 
 
@@ -13,6 +14,7 @@ class Scripted:
     """A list of reply bodies, or a function from a request body to a reply body.
 
     In a list, reply N answers a conversation that already holds N assistant turns.
+    A reply with the key `http_status` is an HTTP error, and its other keys are the error's body.
     """
 
     def __init__(self, replies: Iterable[Json] | Callable[[Json], Json]) -> None:
@@ -36,6 +38,9 @@ class Scripted:
                 f"The script gave a {type(reply).__name__} where a reply was expected.",
                 'A reply is a dict. turn("Hello") makes one.',
             )
+        if "http_status" in reply:
+            body = json.loads(json.dumps(reply))  # fails here, where it is reported, if not JSON
+            raise ScriptedError(int(body.pop("http_status")), body)
         return Answer(reply, Origin("scripted"))
 
 
@@ -44,6 +49,8 @@ def assistant_turns(body: Json) -> int:
     history = body.get("messages") or body.get("contents") or body.get("input")
     if not isinstance(history, list):
         return 0
+    if "messages" in body:  # a paused turn and its continuation are two replies
+        return sum(map(_is_by_model, history))
     return sum(by_model for by_model, _ in groupby(history, _is_by_model))
 
 

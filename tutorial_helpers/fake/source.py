@@ -46,3 +46,9 @@ class Source(Protocol):
     """Anything that answers requests. The answer depends on the request alone."""
 
     def answer(self, request: Request) -> Answer: ...
+
+
+def require_source(source: Source, taker: str) -> Source:
+    if not callable(getattr(source, "answer", None)) or isinstance(source, type):
+        raise TypeError(f"{taker} takes a source, such as Scripted([...]) or Simulated().")
+    return source

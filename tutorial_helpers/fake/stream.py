@@ -2,22 +2,31 @@
 
 import json
 from collections.abc import Iterable, Iterator
+from typing import Any
 
 from .source import Json
 
 FRAGMENT = 12  # characters: short enough to break inside keys and values
+MAX_FRAGMENTS = 200  # for each block, since the SDK parses a call's JSON anew at each one
+_KNOWN_AT_THE_END = ("stop_reason", "stop_sequence", "stop_details")
 
 
-def events(reply: Json) -> Iterator[Json]:
-    ending = {k: reply[k] for k in ("stop_reason", "stop_sequence", "stop_details") if k in reply}
-    opening = {**reply, **dict.fromkeys(ending), "content": []}
+def events(reply: Json, unfinished_json: str | None = None) -> Iterator[Json]:
+    """`unfinished_json` is sent in place of the last block's input, and that block never stops."""
+    ending = {key: reply[key] for key in _KNOWN_AT_THE_END if key in reply}
+    usage = {**reply["usage"], "output_tokens": 1}
+    opening = {**reply, **dict.fromkeys(ending), "content": [], "usage": usage}
     yield {"type": "message_start", "message": opening}
     for index, block in enumerate(reply["content"]):
         start, deltas = _split(block)
+        fragment = unfinished_json if index == len(reply["content"]) - 1 else None
         yield {"type": "content_block_start", "index": index, "content_block": start}
-        for delta in deltas:
+        if index == 0:
+            yield {"type": "ping"}
+        for delta in _json_deltas(fragment) if fragment else deltas:
             yield {"type": "content_block_delta", "index": index, "delta": delta}
-        yield {"type": "content_block_stop", "index": index}
+        if not fragment:
+            yield {"type": "content_block_stop", "index": index}
     yield {"type": "message_delta", "delta": ending, "usage": reply["usage"]}
     yield {"type": "message_stop"}
 
@@ -26,21 +35,34 @@ def encode(sequence: Iterable[Json]) -> bytes:
     return "".join(f"event: {e['type']}\ndata: {json.dumps(e)}\n\n" for e in sequence).encode()
 
 
+def as_json(arguments: Any) -> str:
+    return json.dumps(arguments, ensure_ascii=False)
+
+
 def _split(block: Json) -> tuple[Json, list[Json]]:
-    """The block as it starts, and the deltas that complete it."""
+    """The block as it starts, and the deltas that complete it. Other types arrive whole."""
     match block:
+        case {"type": "text", "text": str(text), "citations": [_, *_] as citations}:
+            cited = [{"type": "citations_delta", "citation": each} for each in citations]
+            deltas = cited + _deltas("text_delta", "text", text)
+            return {**block, "text": "", "citations": []}, deltas
         case {"type": "text", "text": str(text)}:
             return {**block, "text": ""}, _deltas("text_delta", "text", text)
         case {"type": "thinking", "thinking": str(text), "signature": signature}:
             signed = {"type": "signature_delta", "signature": signature}
             deltas = [*_deltas("thinking_delta", "thinking", text), signed]
             return {**block, "thinking": "", "signature": ""}, deltas
-        case {"type": "tool_use", "input": arguments}:
-            text = json.dumps(arguments, ensure_ascii=False) if arguments else ""
-            first = {"type": "input_json_delta", "partial_json": ""}
-            return {**block, "input": {}}, [first, *_deltas(first["type"], "partial_json", text)]
+        case {"type": "tool_use" | "server_tool_use", "input": arguments}:
+            text = "" if arguments == {} else as_json(arguments)
+            return {**block, "input": {}}, _json_deltas(text)
     return block, []
 
 
+def _json_deltas(text: str) -> list[Json]:
+    first = {"type": "input_json_delta", "partial_json": ""}
+    return [first, *_deltas("input_json_delta", "partial_json", text)]
+
+
 def _deltas(kind: str, field: str, text: str) -> list[Json]:
-    return [{"type": kind, field: text[i : i + FRAGMENT]} for i in range(0, len(text), FRAGMENT)]
+    size = max(FRAGMENT, len(text) // MAX_FRAGMENTS + 1)
+    return [{"type": kind, field: text[i : i + size]} for i in range(0, len(text), size)]
