@@ -62,6 +62,26 @@ def read_notebook(path: Path) -> NotebookNode:
     return notebook
 
 
+def companion_files(folder: Path) -> dict[str, bytes]:
+    """What the notebooks in `folder` read or link to, by its name in a copy of that folder."""
+    docs = folder / "docs" if (folder / "docs").is_dir() else folder.resolve().parent / "docs"
+    files = {}
+    for part in (folder / "cassettes", folder / "figures", folder / "Modelfile", docs):
+        for path in [part, *sorted(part.rglob("*"))]:
+            name = path.relative_to(part.parent)
+            if path.is_file() and not any(step.startswith(".") for step in name.parts):
+                files[name.as_posix()] = path.read_bytes()
+    return {
+        name: content.replace(b"](../notebooks/", b"](../") if name.endswith(".md") else content
+        for name, content in files.items()
+    }
+
+
+def with_docs_beside(notebook: bytes) -> bytes:
+    """Mend a notebook's links for a copy, where docs/ is inside its folder and not next to it."""
+    return notebook.replace(b"](../docs/", b"](docs/")
+
+
 class OutputFolder:
     """A folder of results. A file is replaced only while it is just as a command left it."""
 
@@ -87,7 +107,6 @@ class OutputFolder:
 
     def write(self, name: str, content: bytes) -> None:
         self.require_free([name])
-        self.path.mkdir(parents=True, exist_ok=True)
         write_whole(self.path / name, content)
         self.digests[name] = _digest(content)
         write_whole(self._record, json.dumps(self.digests, indent=1).encode("ascii"))
@@ -95,6 +114,7 @@ class OutputFolder:
 
 def write_whole(path: Path, content: bytes) -> None:
     """Write a file so that an interruption never leaves half of it."""
+    path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{path.name}.draft")
     draft.write_bytes(content)
     draft.replace(path)

@@ -9,17 +9,17 @@ from html import escape
 from pathlib import Path
 from urllib.parse import quote, unquote
 
+import mistune
 from bs4 import BeautifulSoup, Tag
-from nbconvert.filters.ansi import strip_ansi
-from nbconvert.filters.markdown_mistune import markdown2html_mistune
 from nbformat import NotebookNode
 from pygments import highlight
 from pygments.formatters import HtmlFormatter
-from pygments.lexers import PythonLexer
+from pygments.lexers import PythonLexer, TextLexer, get_lexer_by_name
+from pygments.util import ClassNotFound
 
 IMAGES = ["image/svg+xml", "image/png", "image/jpeg", "image/gif"]
 WIDGET = "application/vnd.jupyter.widget-view+json"
-NOT_CONTENT = "style, link, meta, base, source, .anchor-link"
+NOT_CONTENT = "style, link, meta, base, source"
 NEEDS_NOTEBOOK = "script, iframe, object, embed, video, audio"
 
 
@@ -34,6 +34,8 @@ class CellRenderer:
     def render(self, cell: NotebookNode) -> BeautifulSoup:
         soup = BeautifulSoup(self._html(cell), "html.parser")
         self._make_static(soup)
+        if soup.select_one(".math"):
+            self.warnings.append("maths between dollar signs is shown as its source")
         for image in soup.select("img"):
             self._embed(image, cell)
         for link in soup.select("a"):
@@ -42,7 +44,7 @@ class CellRenderer:
 
     def _html(self, cell: NotebookNode) -> str:
         if cell.cell_type != "code":
-            return f'<div class="prose">{markdown2html_mistune(cell.source)}</div>'
+            return _prose(cell.source)
         tags = cell.metadata.get("tags", [])
         parts = []
         if "hide-input" not in tags:
@@ -60,7 +62,7 @@ class CellRenderer:
         if "text/html" in data:
             return str(data["text/html"])
         if "text/markdown" in data:
-            return f'<div class="prose">{markdown2html_mistune(data["text/markdown"])}</div>'
+            return _prose(data["text/markdown"])
         if kind := next((kind for kind in IMAGES if kind in data), None):
             own = output.metadata.get(kind, {})
             alt = own.get("alt") or output.metadata.get("alt") or data.get("text/plain", "")
@@ -117,6 +119,26 @@ class CellRenderer:
             link.unwrap()  # its target does not travel with the deck
 
 
+class _ProseRenderer(mistune.HTMLRenderer):
+    def block_code(self, code: str, info: str | None = None) -> str:
+        try:
+            lexer = get_lexer_by_name((info or "").partition(" ")[0])
+        except ClassNotFound:
+            lexer = TextLexer()
+        return highlight(code, lexer, HtmlFormatter())
+
+
+# Every address may pass here, because CellRenderer then embeds it, keeps it or drops it.
+_markdown = mistune.create_markdown(
+    renderer=_ProseRenderer(escape=False, allow_harmful_protocols=True),
+    plugins=["math", "strikethrough", "table", "url"],
+)
+
+
+def _prose(source: str) -> str:
+    return f'<div class="prose">{_markdown(source)}</div>'
+
+
 def deck_address(name: str) -> str:
     return quote(f"{name}.html", errors="surrogateescape")
 
@@ -133,5 +155,7 @@ def _stored_image(kind: str, data: str) -> str:
 
 
 def _plain(text: str, style: str = "text") -> str:
-    text = re.sub(r"(?m)^.*\r(?!$)", "", strip_ansi(text))  # a progress bar's earlier states
-    return f'<pre class="{style}">{escape(text.rstrip())}</pre>'
+    """Text as a terminal leaves it: no colour codes, and only a progress bar's last state."""
+    lines = re.sub(r"\x1b\[[0-9;]*[A-Za-z]", "", text).rstrip().split("\n")
+    text = "\n".join(line.rstrip("\r").rpartition("\r")[2] for line in lines)
+    return f'<pre class="{style}">{escape(text)}</pre>'

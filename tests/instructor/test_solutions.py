@@ -1,0 +1,61 @@
+from pathlib import Path
+
+import pytest
+
+from tests.instructor.samples import code, save
+from tutorial_helpers.cli import main
+from tutorial_helpers.exercises.checker import solution_source
+from tutorial_helpers.instructor.files import chapters_in, course_folder, read_notebook
+
+CHAPTERS = chapters_in(course_folder() / "notebooks")
+
+
+def exercises(path):
+    cells = read_notebook(path).cells
+    return [
+        (cell, cells[index + 1]) for index, cell in enumerate(cells) if "exercise" in cell.metadata
+    ]
+
+
+@pytest.mark.parametrize("chapter", CHAPTERS, ids=lambda path: path.stem)
+def test_every_exercise_of_the_course_is_solved_in_its_own_notebook(chapter, tmp_path):
+    before = chapter.read_bytes()
+    assert main(["solutions", "--out", str(tmp_path), str(chapter)]) == 0
+    solved = exercises(tmp_path / chapter.name)
+    assert len(solved) == len(exercises(chapter))
+    for answer, check in solved:
+        assert answer.source == solution_source(answer.metadata.exercise).strip()
+        assert check.outputs[-1].data["text/plain"].startswith("✓ Passed")
+    assert chapter.read_bytes() == before
+    assert list(tmp_path.glob("cassettes/*.json")) and list(tmp_path.glob("figures/*.svg"))
+
+
+@pytest.mark.parametrize(
+    ("name", "check", "cause"),
+    [
+        (None, 'check("{name}", 0)', "did not pass"),
+        (None, "pass", "shows no verdict"),
+        (None, "1 / 0", "ZeroDivisionError"),
+        ("no_such_exercise", "pass", "has no solution"),
+    ],
+)
+def test_the_command_fails_unless_each_check_passes(name, check, cause, tmp_path, capsys):
+    name = name or next(pair for path in CHAPTERS for pair in exercises(path))[0].metadata.exercise
+    notebook = save(
+        tmp_path / "mine" / "a.ipynb",
+        code("from tutorial_helpers import check"),
+        code("...", tags=["exercise"], exercise=name),
+        code(check.format(name=name)),
+    )
+    assert main(["solutions", "--out", str(tmp_path / "out"), str(notebook)]) == 1
+    assert cause in capsys.readouterr().err
+    assert not (tmp_path / "out" / "a.ipynb").exists()
+
+
+def test_a_learners_folder_is_not_written_over(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    mine = save(Path("01_a.ipynb"), code("'my answer'"))
+    before = mine.read_bytes()
+    assert main(["solutions", "--out", "."]) == 1
+    assert "01_a.ipynb" in capsys.readouterr().err
+    assert (list(Path().iterdir()), mine.read_bytes()) == ([mine], before)

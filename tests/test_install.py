@@ -1,0 +1,121 @@
+"""The course, installed outside the checkout in each documented way, with no network.
+
+Each new environment borrows this one's dependencies, and gets its own copy of the course.
+"""
+
+import os
+import shutil
+import site
+import subprocess
+import sys
+import sysconfig
+import tomllib
+import venv
+import zipfile
+from pathlib import Path
+
+import pytest
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
+
+from tutorial_helpers.instructor.files import read_notebook
+
+ROOT = Path(__file__).parents[1]
+PARTS = ["tutorial_helpers", "notebooks", "docs"]
+FILES = ["pyproject.toml", "constraints.txt", "run.py", "README.md", "LICENSE", ".gitignore"]
+NO_NETWORK = {"PIP_NO_INDEX": "1", "PIP_NO_DEPS": "1", "PIP_NO_BUILD_ISOLATION": "0"}  # 0 is off
+ASCII_LOCALE = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+CHAPTER = "05_manual_loop.ipynb"
+
+
+def run(*command, cwd, env=None):
+    inherited = {name: value for name, value in os.environ.items() if name != "TUTORIAL_VENV"}
+    env = inherited | NO_NETWORK | (env or {})
+    done = subprocess.run(command, cwd=cwd, env=env, capture_output=True, timeout=600)
+    said = (done.stdout + done.stderr).decode("utf-8", "replace")
+    assert done.returncode == 0, said
+    return said
+
+
+def new_environment(folder):
+    """A virtual environment that sees the dependencies, but not the checkout. Returns its bin."""
+    venv.create(folder, symlinks=os.name != "nt")
+    paths = sysconfig.get_paths("venv", {"base": folder, "platbase": folder})
+    borrowed = f"import sys; sys.path += {site.getsitepackages()!a}\n"
+    Path(paths["purelib"], "borrowed.pth").write_text(borrowed, encoding="ascii")
+    return Path(paths["scripts"])
+
+
+@pytest.fixture
+def source(tmp_path):
+    """A copy of the project, with the clutter of one that has been worked in."""
+    copy = tmp_path / "le dépôt"
+    for name in PARTS:
+        skipped = shutil.ignore_patterns("__pycache__", "SmolLM2*", ".*")
+        shutil.copytree(ROOT / name, copy / name, ignore=skipped)
+    for name in FILES:
+        shutil.copy(ROOT / name, copy)
+    for clutter in (".ipynb_checkpoints/clutter.ipynb", "SmolLM2-1.7B-Instruct/clutter.bin"):
+        (copy / "notebooks" / clutter).parent.mkdir()
+        (copy / "notebooks" / clutter).touch()
+    return copy
+
+
+def wheel(source):
+    run(sys.executable, "-m", "hatchling", "build", "-t", "wheel", cwd=source)
+    [built] = source.glob("dist/*.whl")
+    with zipfile.ZipFile(built) as archive:
+        assert [name for name in archive.namelist() if "clutter" in name] == []
+    return shutil.move(built, source.parent)
+
+
+def git_url(source):
+    if not shutil.which("git"):
+        pytest.skip("git is not installed")
+    settings = {"GIT_CONFIG_GLOBAL": os.devnull}
+    author = ["-c", "user.name=Test", "-c", "user.email=test@example.invalid"]
+    for step in (["init"], ["add", "."], [*author, "commit", "-m", "The course"]):
+        run("git", *step, cwd=source, env=settings)
+    return f"git+{source.as_uri()}"
+
+
+def output_texts(path):
+    outputs = [output for cell in read_notebook(path).cells for output in cell.get("outputs", [])]
+    return [output.get("text") or output.get("data", {}).get("text/plain") for output in outputs]
+
+
+@pytest.mark.parametrize("package", [wheel, git_url])
+def test_start_works_and_a_chapter_runs_with_accents_and_an_ascii_locale(package, source, tmp_path):
+    scripts = new_environment(tmp_path / "mon environnement é")
+    run(scripts / "python", "-m", "pip", "install", package(source), cwd=tmp_path)
+    source.rename(tmp_path / "out of reach")
+    where = "import sys, tutorial_helpers as t; assert t.__file__.startswith(sys.prefix)"
+    run(scripts / "python", "-c", where, cwd=tmp_path)
+
+    course = tmp_path / "cours d'été"
+    run(scripts / "tool-course", "start", course, "--no-launch", cwd=tmp_path, env=ASCII_LOCALE)
+    assert (course / "docs" / "install.md").exists() and (course / "Modelfile").exists()
+    for command in (["refresh", CHAPTER], ["slides", "--out", "présentation", CHAPTER]):
+        run(scripts / "tool-course", *command, cwd=course, env=ASCII_LOCALE)
+    assert output_texts(course / CHAPTER) == output_texts(ROOT / "notebooks" / CHAPTER)
+    assert (course / "présentation" / "05_manual_loop.html").exists()
+
+
+def test_run_py_installs_once_and_then_works_in_an_ascii_locale(source, tmp_path):
+    scripts = new_environment(source / ".venv")
+    (scripts / "pip").touch()  # pip itself is borrowed
+    command = [sys.executable, source / "run.py"]
+    assert "Installing the course" in run(*command, "setup", cwd=tmp_path)
+    assert "Installing" not in run(*command, "--no-launch", cwd=tmp_path, env=ASCII_LOCALE)
+    assert (source / "my-course" / CHAPTER).exists()
+    assert CHAPTER in run(*command, "test", "--collect-only", "-q", "notebooks", cwd=tmp_path)
+
+
+def test_each_requirement_has_a_pin_that_meets_it():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+    lines = (ROOT / "constraints.txt").read_text(encoding="utf-8").splitlines()
+    pins = dict(line.partition(" ;")[0].split("==") for line in lines if not line.startswith("#"))
+    extras = project["optional-dependencies"]
+    for need in map(Requirement, project["dependencies"] + extras["slides"] + extras["test"]):
+        if need.name != project["name"]:
+            assert pins[canonicalize_name(need.name)] in need.specifier
