@@ -9,7 +9,7 @@ from typing import Any
 from ..source import Json
 from .arithmetic import NUMBER, OPERATIONS, number
 from .definitions import SOURCE, TARGET, Parameter, Tool
-from .words import CURRENCY, FILLER, UNIT, fold, listed, meanings, stem, words
+from .words import CURRENCY, FILLER, LANGUAGES, UNIT, fold, listed, meanings, stem, words
 
 QUOTED = r"""(?<!\w)(?:"[^"]+"|'(?:[^']|(?<=\w)'(?=\w))+'(?!\w)|`[^`]+`)"""
 _MONTH = r"(?:jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec)(?:\w{0,2}uary|ch|il|e|y|ust|\w*ber)?"
@@ -31,7 +31,7 @@ TAKEN = "\0"
 _TOKEN = re.compile(r"(?:St|Mt|Ft)\.|[^\W\d_](?:[\w/\u0300-\u036f-]|'(?!s\b))*|\S", re.IGNORECASE)
 _PARTICLES = listed("de del da do la es am upon on of the al el")
 _LEADS = listed("in at for to from of near between about called named under is does with as by")
-_JOINTS = listed("in into at for to from of on about by called that up me please and")
+_JOINTS = listed("in into at for to from of on about by called that up me please and under with")
 _NOT_NAMES = listed("""
     winter summer spring autumn general home work town city celsius fahrenheit degrees monday
     tuesday wednesday thursday friday saturday sunday trip visiting bring wear pack take looking
@@ -47,6 +47,7 @@ class Reading:
 
     def __init__(self, tool: Tool, text: str, bare: bool = False) -> None:
         self.tool, self.original, self.text, self.bare = tool, text, text, bare
+        self.sureness = 0.0  # how well the words around the values bear them out
         self.quotes: list[str] = []
         if tool.kinds & {"text", "title"}:
             quotes = list(re.finditer(QUOTED, text))
@@ -87,6 +88,7 @@ class Reading:
         for affinity, parameter, (start, end, value) in sorted(pairs, key=lambda pair: -pair[0]):
             if affinity >= 0 and parameter.name not in found and self.text[start] != TAKEN:
                 found[parameter.name] = _spelled(parameter, value)
+                self.sureness += affinity
                 self._take(start, end)
         return found
 
@@ -139,14 +141,12 @@ class Reading:
                 elif kind == "currency" and (word in CURRENCY or re.match("[A-Z]{3}$", found[0])):
                     yield *found.span(), CURRENCY.get(word, found[0])
         elif kind == "language":
-            spoken = r"(?i)\b(?:(?:to|into|in|from) (?=\w+\W*$)|(?=\w+(?:ish|ese|ian|an|ch|ic)\b))"
-            for found in reversed(list(re.finditer(spoken + r"([^\W\d]+)", self.text))):
-                if re.search(r"(?i)\b(to|into|in|from|and|the) $", self.text[: found.start(1)]) or (
-                    self.bare
-                ):
-                    yield *found.span(1), found[1].title()
+            spoken = rf"(?i)\b(?:{'|'.join(LANGUAGES)})\b|(?:(?<= to )|(?<= into ))\w+(?=\W*$)"
+            for found in reversed(list(re.finditer(spoken, self.text))):
+                yield *found.span(), found[0].title()
         else:
-            addresses = re.finditer(PATTERNS["email"], self.text if kind == "name" else "")
+            shaped = f"{PATTERNS['email']}|{PATTERNS['file']}"
+            addresses = re.finditer(shaped, self.text if kind == "name" else "")
             yield from [(*m.span(), m[0]) for m in addresses] or self._names(parameter)
 
     def _names(self, parameter: Parameter) -> list[tuple[int, int, Any]]:
@@ -186,6 +186,7 @@ class Reading:
                 capital, name = name.isupper(), name.upper()
             if not parameter.required:
                 led = led and not self._about_tool("".join(before[-1:]))
+                led = led or capital and not self.tool.kinds & {"text", "title"}
             if led or parameter.required and (capital or terse or parameter.kind == "name"):
                 ranked.append((-2 * capital - led, start, end, name))
         return [mention[1:] for mention in sorted(ranked)]
@@ -265,19 +266,24 @@ class Reading:
     def _trimmed(self, piece: str) -> str:
         """A piece of text without the request around it, as in "search the web for ..."."""
         tokens = piece.strip(" ?.!,").split()
-        for from_end in (False, True):
-            ordered, cut = tokens[::-1] if from_end else tokens, 0
-            for i, token in enumerate(word.lower() for word in ordered):
-                if self._about_tool(token) or token in ("find", "look", "search", "web"):
-                    cut = cut if from_end else i + 1
-                elif token in _JOINTS and (from_end or cut or not i):
-                    cut = i + 1
-                    if token in ("for", "to", "that") and (i or not from_end):
-                        break
-                elif meanings(token) or not token.isalpha() and not words(token):
+        start, end = 0, len(tokens)
+        for i, token in enumerate(map(str.lower, tokens)):
+            if self._about_tool(token) or token in ("find", "look", "search", "web"):
+                start = i + 1
+            elif i == start and token in _JOINTS | {"a", "an", "are"}:
+                start = i + 1
+                if token in ("for", "to", "that") and not self._about_tool(
+                    " ".join(tokens[i:][:3])
+                ):
                     break
-            tokens = tokens[: len(tokens) - cut] if from_end else tokens[cut:]
-        return " ".join(tokens).strip(",")
+            elif meanings(token) or not words(token):
+                break
+        for i, token in reversed(list(enumerate(map(str.lower, tokens)))):
+            if token in _JOINTS and (end == len(tokens) or token in ("to", "on", "in")):
+                end = i
+            elif token not in ("my", "the") and not self._about_tool(token):
+                break
+        return " ".join(tokens[start:end]).strip(",")
 
 
 def _names_choice(word: str, following: list[str], choice: Any) -> bool:

@@ -2,6 +2,7 @@
 
 import ast
 import re
+from collections.abc import Set
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 
@@ -10,23 +11,26 @@ from .arguments import PATTERNS, QUOTED, Reading
 from .arithmetic import NUMBER, formula
 from .calculators import can_calculate
 from .definitions import Tool
-from .words import CURRENCY, UNIT, WORD, listed, meanings, stem, words
+from .words import CURRENCY, LANGUAGES, UNIT, WORD, listed, meanings, stem, words
 
 MAX_CLAUSES = 30
 _TYPOGRAPHY = str.maketrans("−–‘’“”«»\xa0\u202f\0", '--\'\'""""   ')
 _BREAK = re.compile(
-    rf"(?i){QUOTED}|(?P<gap>(?:[!;\n—]|\?(?!\w+=)|,(?!\d)|(?<!\d),"
+    rf"(?i){QUOTED}|{PATTERNS['date']}|(?P<gap>(?:[!;\n—]|(?<!\S)(?<![-+*/x×÷] )\d\) (?![-+*/x×÷])|\?(?!\w+=)|,(?!\d)|(?<!\d),"
     r"|(?<!\b[sm]t)(?<!\bno)(?<!\b[a-z])\.(?!\S)|(?<!hundred)(?<!thousand) (?:and\b|&)"
-    r"| (?:then|also|but|or|vs|versus|than|as well as)\b| plus(?= (?:the|what|how|tell)))"
+    r"| (?:then|also|but|or|vs|versus|as well as|compared (?:to|with))\b| than(?! \d)| plus(?= (?:the|what|how|tell)))"
     r"(?:[\s,.?!]|\b(?:and|then|also)\b)*)"
 )
-_TAKES_LIST = re.compile(r"(?i)\b(add|sum|total|multiply|product|difference|quotient|divide)\b")
+_TAKES_LIST = re.compile(
+    r"(?i)\b(add|added|sum|total|multiply|multiplied(?! by)|product|difference|quotient|divide)\b"
+)
 _REFUSED = re.compile(r"(?i)\b(?:don'?t|do not|never|no need to|not to) (?!know|have|remember)")
 _CHAT = re.compile(
     r"(?i)\b(poem|haiku|story|joke|essay|explain|why|what causes|how do(?:es)? (?!you say)|"
     r"how can i|(?:what|which) tools|i (?:love|like|hate|enjoy))\b"
 )
 _SENTENCE = listed("who why what whats how when where tell write is are i you it do does can my")
+_SENTENCE |= listed("answer reply respond keep be make say explain briefly that thats very so")
 _GENERIC = meanings("find get look lookup check show fetch retrieve number")
 
 
@@ -48,10 +52,13 @@ def read_asks(question: str, tools: list[Tool], earlier: Ask | None = None) -> l
         named = best_tool(question, tools)
         if re.search(r"@|\d{4}", question) and (not named or "email" in named.kinds):
             question, earlier = f"{earlier.text[-500:]}\n{question}", None
+    harmless = [tool for tool in tools if not tool.verbs]
+    ready = [tool for tool in harmless if _has_reference(tool, Reading(tool, question).arguments)]
+    at_hand = {word for tool in ready if "email" in tool.kinds for word in tool.named}
     groups: list[tuple[Ask, list[str]]] = []
     loose: list[str] = []  # clauses that name no tool, and wait for one that does
     for clause in _clauses(question):
-        tool = best_tool(clause, tools)
+        tool = best_tool(clause, tools, at_hand)
         last, so_far = (groups[-1][0].tool, groups[-1][1]) if groups else (None, [])
         if last and _is_dictating(last, "".join(so_far), clause):
             so_far.append(clause)
@@ -76,16 +83,21 @@ def read_asks(question: str, tools: list[Tool], earlier: Ask | None = None) -> l
             and not ask.tool.verbs
             and ask.tool.missing(Reading(ask.tool, ask.text).arguments)
         ):
-            ask.tool = best_tool("".join(parts), [t for t in tools if not t.verbs]) or ask.tool
+            ask.tool = best_tool("".join(parts), harmless, at_hand) or ask.tool
         asks += _each(ask.tool, parts) if ask.tool else [ask]
-    return _follow_up(loose, earlier) + asks or _unnamed(loose, tools)
+    return _follow_up(loose, earlier) + asks or _unnamed(loose, harmless)
 
 
-def best_tool(clause: str, tools: list[Tool]) -> Tool | None:
-    """The tool whose name, then description, shares most with the clause and can be filled."""
+def best_tool(clause: str, tools: list[Tool], at_hand: Set[str] = frozenset()) -> Tool | None:
+    """The tool whose name, then description, shares most with the clause and can be filled.
+
+    `at_hand` is what one look-up could supply, such as a customer when an address was given.
+    """
     plain = re.sub(f"{QUOTED}|{PATTERNS['email']}", " ", clause)
     plain = re.sub(
-        r"(?i)(^\W*|(?:please|you|and|then) )(?=(e-?mail|text|message) (?!is))", " send ", plain
+        r"(?i)(^\W*|(?:please|you|and|then) )(?=(e-?mail|mail|text|message) (?!is))",
+        " send ",
+        plain,
     )
     spoken = set(
         words(re.sub(r"(?i)\b(the|an?|my|good|this|that) (book|transfer|change)\b", "", plain))
@@ -93,7 +105,7 @@ def best_tool(clause: str, tools: list[Tool]) -> Tool | None:
     said = meanings(plain)
     stems = {stem(token) for token in re.findall(r"(?<!')[a-z]+|[$€£¥]", plain.lower())}
     chat = _CHAT.search(plain)
-    best, best_score = None, 0.0
+    best, best_score = None, float("-inf")
     for tool in tools:
         if tool.verbs and not tool.verbs & spoken:
             continue
@@ -107,14 +119,22 @@ def best_tool(clause: str, tools: list[Tool]) -> Tool | None:
                 kind in tool.kinds or bool(choices & table.keys())
             )
             cues += measures * (measures > 1 or cues > 0)
-        if cues or "find" in said & tool.named:
-            arguments = Reading(tool, clause).arguments
-            if cues or _has_reference(tool, arguments):
-                fit = len(arguments) - 2 * len(tool.missing(arguments))
-                score = (
-                    100 + cues + fit + 0.2 * len(said & tool.takes) - 0.1 * len(tool.named - said)
-                )
-                best, best_score = (tool, score) if score > best_score else (best, best_score)
+        cues += 3 * bool(
+            "language" in tool.kinds and spoken & LANGUAGES and spoken & {"in", "into"}
+        )
+        if not cues and "find" not in said & tool.named:
+            continue
+        reading = Reading(tool, clause)
+        if cues or _has_reference(tool, reading.arguments):
+            score = cues + 0.5 * len(reading.arguments) + 0.2 * min(reading.sureness, 4)
+            score -= sum(
+                1.5 if meanings(p.name) & at_hand else 2 for p in tool.missing(reading.arguments)
+            )
+            score += 0.2 * len(said & tool.takes)
+            score -= 0.7 * sum(
+                not meanings(w) & (said | _GENERIC) for w in words(tool.name) if meanings(w)
+            )
+            best, best_score = (tool, score) if score > best_score else (best, best_score)
     return best
 
 
@@ -142,8 +162,12 @@ def _clauses(question: str) -> list[str]:
     for start, end in zip([0, *cuts], [*cuts, len(question)], strict=True):
         clause = question[start:end]
         goes_on = NUMBER.match(re.sub(r"(?i)^,? ?(and|&)? ?", "", clause))
-        if goes_on and clauses and _TAKES_LIST.search(clauses[-1]):
-            if not formula(clause) or not formula(clauses[-1] + " etc"):
+        if goes_on and clauses and _TAKES_LIST.search(clauses[-1] + clause[:30]):
+            if (
+                not formula(clause)
+                or not formula(clauses[-1] + " etc")
+                and _TAKES_LIST.search(clauses[-1])
+            ):
                 clause = clauses.pop() + clause
         clauses.append(clause)
     return clauses
@@ -165,7 +189,9 @@ def _respelled(question: str, tools: list[Tool]) -> str:
 
 
 def _is_dictating(tool: Tool, so_far: str, clause: str) -> bool:
-    """Whether the clause goes on with a message, as after "saying"."""
+    """Whether the clause goes on with a list of numbers, or a message after "saying"."""
+    if "array" in tool.kinds:
+        return bool(re.match(r",? (and )?-?\d", clause)) and not formula(clause)
     opened = "text" in tool.kinds and re.search(r"""(?i)(saying|says|\w:) [^"']""", so_far)
     return bool(opened) and not re.match(r"(?i)\W*(and )?(then|also|what)", clause)
 
@@ -200,7 +226,7 @@ def _each(tool: Tool, clauses: list[str], bare: bool = False) -> list[Ask]:
         return [Ask(whole, tool, shared)]
     pairs = len(tool.kinds) < len(tool.parameters)  # such as an origin and a destination
     rows: list[Json] = [{}]
-    text = ""
+    text, started = "", bare
     for i, clause in enumerate(clauses):
         cued = best_tool(clause, [tool])
         listing = any(re.match(r"(?i),? (and|&|or|vs)", later) for later in clauses[i + 1 : i + 3])
@@ -215,8 +241,11 @@ def _each(tool: Tool, clauses: list[str], bare: bool = False) -> list[Ask]:
             rows[-1] |= own
         elif pairs and len(rows) == 1 and tool.missing(rows[0]):
             rows[0] = Reading(tool, text, bare).arguments
+        elif cued and not started and not re.match(r"(?i),? (and|&|or|vs)", clause):
+            rows = [own]  # what came before was an aside, as in "Hey Sam, ..."
         elif cued or short and not _is_region(tool, clauses, i):
             rows.append(own)
+        started = started or bool(cued)
     if len(rows) == 1 and (pairs or "text" in tool.kinds):
         return [Ask(whole, tool, rows[0] | shared)]
     return [Ask(whole, tool, shared := shared | row) for row in rows]
@@ -244,10 +273,11 @@ def _follow_up(clauses: list[str], earlier: Ask | None) -> list[Ask]:
     return [Ask(text + a.text, tool, earlier.arguments | a.arguments) for a in asks if a.arguments]
 
 
-def _unnamed(clauses: list[str], tools: list[Tool]) -> list[Ask]:
+def _unnamed(clauses: list[str], harmless: list[Tool]) -> list[Ask]:
     """With no tool named: one that takes the address or reference given, or else a search."""
     question = "".join(clauses)
-    harmless = [tool for tool in tools if not tool.verbs]
+    if named := best_tool(question, harmless):
+        return _each(named, [question])
     for tool in harmless:
         symbol = "ticker" in tool.kinds and re.search(r"[a-z] \$?[A-Z]{3,5}\b", question)
         if symbol or _has_reference(tool, Reading(tool, question).arguments):

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from ..source import Json
-from .words import ACTIONS, listed, meanings, words
+from .words import ACTIONS, listed, meanings, stem, words
 
 # What a string parameter holds, by a word of its name, its format or its description.
 KINDS = {
@@ -113,15 +113,20 @@ class Tool:
         for parameter in self.parameters:
             if parameter.kind == "name" and parameter.name.strip("_") in SOURCE | TARGET:
                 about = meanings(f"{self.name} {self.description}")
-                parameter.kind = min({"currency", "unit"} & about, default="name")
+                kinds = (kind for kind in ("currency", "unit") if stem(kind) in about)
+                parameter.kind = next(kinds, "name")
         self.kinds = {parameter.kind for parameter in self.parameters}
         first = words(self.name)[:1]
-        self.verbs = next((verbs for verbs in ACTIONS if verbs.intersection(first)), listed(""))
+        if any(verbs.intersection(first) for verbs in ACTIONS[1:]):
+            first += words(self.description)[:1] + [w[:6] for w in words(self.name)]
+        self.verbs = {verb for verbs in ACTIONS if verbs.intersection(first) for verb in verbs}
+        self.verbs |= set(words(self.description)[:1] if self.verbs else [])
         self.named = meanings(self.name)
         # What a tool is not for does not call for it, and nor do its parameters' names.
         purpose = re.sub(r"(?i)\b(not|never|don't)\b[^.;]*", "", self.description)
         self.takes = meanings(" ".join(parameter.name for parameter in self.parameters))
-        self.described = meanings(purpose) - self.takes - self.named
+        self.described = meanings(purpose) - self.named
+        self.described -= {stem(word) for p in self.parameters for word in words(p.name)}
         self.vocabulary = self.named | self.described | self.takes | meanings(" ".join(self.verbs))
 
     def missing(self, arguments: Json) -> list[Parameter]:

@@ -187,7 +187,7 @@ class Plan:
     def _from_another_tool(
         self, parameter: Parameter, ask: Ask, visited: set[str], texts: list[str]
     ) -> list[Any]:
-        subject = meanings(parameter.name) - meanings("id number code")
+        subject = _subject(parameter)
         if not (chain := self._chain(subject, visited, texts)):
             return []
         tool, arguments = chain
@@ -202,13 +202,18 @@ class Plan:
         fitting = [t for t in self.tools if subject & (t.named | t.described) and not t.verbs]
         for tool in [t for t in fitting if t.name not in visited and len(visited) < 4][:4]:
             arguments = {p.name: v for p in tool.parameters for v in _mentioned(p, tool, texts)}
-            needs = [meanings(p.name) - meanings("id number code") for p in tool.missing(arguments)]
+            needs = [_subject(p) for p in tool.missing(arguments)]
             if all(
                 not need & subject and self._chain(need, visited | {tool.name}, texts)
                 for need in needs[:3]
             ):
                 return tool, arguments
         return None
+
+
+def _subject(parameter: Parameter) -> set[str]:
+    """What a parameter is about: "customer" for customer_id."""
+    return _stems(parameter.name) - _stems("id number code name")
 
 
 def _stems(text: str) -> set[str]:

@@ -42,7 +42,12 @@ SYNONYMS = """
     weather temperature temp forecast rain sunny snow hot cold warm wind cloudy umbrella humid
     weather humidity jacket coat freezing chilly warmer colder hotter foggy storm outside sun
     weather rainy snowy windy stormy fog cloud sky heat warmest coldest hottest sunscreen
-    weather degrees wear sweater gloves drizzle thunder pouring climate
+    weather degrees wear sweater gloves drizzle thunder pouring shine
+    humidity humid
+    book reserve
+    movie film
+    age old
+    news headlines
     date day
     find get look lookup check show fetch retrieve where status track list display details
     search google research browse
@@ -77,6 +82,10 @@ SYNONYMS = """
     negative hate terrible awful broken disappointed
 """
 
+LANGUAGES = listed("""
+    arabic chinese czech danish dutch english finnish french german greek hebrew hindi italian
+    japanese korean latin norwegian polish portuguese russian spanish swahili swedish turkish uzbek
+""")
 CURRENCIES = """
     USD $ dollar buck, EUR € euro, GBP £ pound sterling, JPY ¥ yen, INR ₹ rupee, CNY yuan,
     CHF franc, MXN peso, RUB ruble, NGN naira, CZK koruna, CAD, AUD, NZD, BRL, KRW, NOK, SEK, DKK,
@@ -103,9 +112,10 @@ def words(text: str) -> list[str]:
 
 @lru_cache(maxsize=4096)
 def stem(word: str) -> str:
+    """Six letters at most, without an ending: "reserve" and "reservations" are one."""
     word = re.sub(r"(?<=\w\w)ie[sd]$", "y", word)
     word = re.sub(r"(?<=\w{3})(ing|ed|(?<!s)(?<!new)s)$", "", word)
-    return re.sub(r"(?<=\w\w)(\w)\1$", r"\1", re.sub(r"(?<=\w{3})e$", "", word))
+    return re.sub(r"(?<=\w\w)(\w)\1$", r"\1", re.sub(r"(?<=\w{3})e$", "", word))[:6]
 
 
 def _by_first_word(groups: list[str]) -> dict[str, str]:
