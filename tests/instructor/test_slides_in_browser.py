@@ -15,7 +15,7 @@ from tutorial_helpers.instructor.slides.layout import open_deck
 CHAPTERS = chapters_in(course_folder() / "notebooks")
 
 # Measured apart from the deck's own report: each slide is shown, with all of its fragments.
-FAULTS = """() => Reveal.getSlides().flatMap((slide, index) => {
+FAULTS = r"""() => Reveal.getSlides().flatMap((slide, index) => {
     Reveal.slide(index, 0, 99);
     const faults = new Set(), content = slide.querySelector(".content");
     const page = slide.querySelector(".page").getBoundingClientRect();
@@ -30,9 +30,20 @@ FAULTS = """() => Reveal.getSlides().flatMap((slide, index) => {
         const hasText = [...tag.childNodes].some(node => node.nodeType === 3 && node.data.trim());
         if (hasText && parseFloat(style.fontSize) * Reveal.getScale() < 20) faults.add("small");
         if (tag.tagName === "IMG" && !(tag.naturalWidth && tag.alt)) faults.add("image");
+        if (tag.tagName === "IMG" && tag.src.startsWith("data:image/svg")) {
+            const scale = Math.min(tag.width / tag.naturalWidth, tag.height / tag.naturalHeight);
+            const sizes = [...atob(tag.src.split(",")[1]).matchAll(/font-size(?:="|:)([\d.]+)/g)];
+            if (sizes.some(size => size[1] * scale < 20)) faults.add("small");
+        }
     }
     return [...faults].map(fault => `${index + 1} ${slide.dataset.heading}: ${fault}`);
 })"""
+
+
+def drawing(height):
+    size = f'width="1000" height="{height}" viewBox="0 0 1000 {height}"'
+    svg = f'<svg xmlns="http://www.w3.org/2000/svg" {size}><text font-size="20">a</text></svg>'
+    return code("x\n" * 7, shown({"image/svg+xml": svg}, alt="a drawing"))
 
 
 @pytest.fixture(scope="module")
@@ -76,6 +87,8 @@ def test_every_slide_of_the_course_fits_and_is_readable(show, chapter):
         (code("x\n" * 40, slide="fragment"), ["too tall"]),
         (code("x" * 120), ["too wide"]),
         (code("x", shown({"text/html": '<p style="font-size: 12px">y</p>'})), ["small"]),
+        (drawing(height=390), []),
+        (drawing(height=1000), ["small"]),
         (text("![a broken file](data:image/png;base64,AAAA)"), ["image"]),
     ],
 )

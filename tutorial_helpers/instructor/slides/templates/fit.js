@@ -24,6 +24,10 @@ function fit(slide, index) {
 
 addEventListener("load", async () => {
   await Promise.all([...document.fonts].map((font) => font.load()));
+  // A drawing of slide size is never shrunk, so that its lettering stays readable.
+  for (const drawing of document.querySelectorAll('.picture[src^="data:image/svg"]')) {
+    drawing.style.maxHeight = `max(var(--picture), ${Math.min(drawing.naturalHeight, 400)}px)`;
+  }
   document.querySelectorAll(".slides > section").forEach(fit);
   Reveal.initialize({
     width: 1280, height: 720, margin: 0, maxScale: 4, center: false, controls: false,
