@@ -20,6 +20,7 @@ from .threads import Threads
 if TYPE_CHECKING:
     import anthropic
     import httpx
+    import httpx2
 
 BASE_URL = "http://fake.invalid"
 OTHER_DIALECTS = ("/chat/completions", "/responses", ":generateContent")
@@ -67,6 +68,7 @@ class FakeAPI:
         http = httpx2.Client(transport=httpx2.MockTransport(handle), trust_env=False)
         options = {"api_key": "offline", "base_url": BASE_URL, **options}
         client = anthropic.Anthropic(http_client=http, **options)
+        _explain_in_tracebacks(client)
         client.fake_api = self  # type: ignore[attr-defined]  # for show(client)
         return client
 
@@ -133,6 +135,20 @@ class FakeAPI:
             return _json_reply(200, arrived)
         events = with_ending(list(stream.events(arrived, fragment)), fault)
         return 200, {"content-type": "text/event-stream"}, stream.encode(events)
+
+
+def _explain_in_tracebacks(client: anthropic.Anthropic) -> None:
+    """The SDK prints only the API's message, and has no public hook: add ours as a note."""
+    make_error = client._make_status_error_from_response
+
+    def make_explained_error(response: httpx2.Response) -> anthropic.APIStatusError:
+        error = make_error(response)
+        match error.body:
+            case {"explanation": str(explanation)} if explanation not in str(error):
+                error.add_note(f"In plain words: {explanation}")
+        return error
+
+    client._make_status_error_from_response = make_explained_error  # type: ignore[method-assign]
 
 
 def _json_reply(status: int, body: Json, headers: Mapping[str, str] | None = None) -> HttpReply:

@@ -25,7 +25,7 @@ def canonical_path(request: Request) -> str:
 
 
 def canonical_body(request: Request) -> Json:
-    body = _without(request.body, {})
+    body: Json = _without(request.body, {})
     body.pop("model", None)
     body.pop("stream", None)
     for field in ("mcp_servers", "tools"):  # an MCP server's entry may hold its key

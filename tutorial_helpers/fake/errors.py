@@ -54,7 +54,16 @@ class Refusal(ApiError):
         return {**super().body(), "rule": self.rule}
 
 
-class NoReply(ApiError):
+class SetupError(ApiError):
+    """A fault in the set-up. Its message carries the advice, since str(error) shows no more."""
+
+    def body(self) -> Json:
+        body = super().body()
+        body["error"]["message"] = f"{self.message}\n{self.explanation}".strip()
+        return body
+
+
+class NoReply(SetupError):
     """A valid request that the source cannot answer. The SDK does not retry a 424."""
 
     def __init__(self, message: str, explanation: str = "") -> None:

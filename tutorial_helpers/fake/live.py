@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
-from .errors import ApiError, NoReply
+from .errors import ApiError, NoReply, SetupError
 from .notices import notify
 from .source import CURRENT_VERSION, MESSAGES, Answer, Json, Origin, Request
 
@@ -86,9 +86,13 @@ class Live:
             message = message.replace(self._api_key, "[your key]")
         key_advice = "The server wants a valid key. Pass api_key, or set ANTHROPIC_API_KEY."
         advice = {401: key_advice, 403: key_advice, 404: self.model_advice}
-        explanation = advice.get(response.status_code, f"This error comes from {self._host}.")
+        status, message = response.status_code, message[:1000]
+        if status in advice:
+            return SetupError(status, kind, message, advice[status])
         waits = {name: response.headers[name] for name in RETRY_HEADERS if name in response.headers}
-        return ApiError(response.status_code, kind, message[:1000], explanation, headers=waits)
+        return ApiError(
+            status, kind, message, f"This error comes from {self._host}.", headers=waits
+        )
 
 
 class Ollama(Live):

@@ -37,7 +37,7 @@ class Threads:
 
     def hold(self, body: Json, reply: Json) -> str:
         """Keep an expanded request and its reply. Returns the id that continues them."""
-        held = {key: body[key] for key in ("system", "tools") if key in body}
+        held: Json = {key: body[key] for key in ("system", "tools") if key in body}
         held["messages"] = [*body["messages"], {"role": "assistant", "content": reply["content"]}]
         name: str = reply["id"]
         if self._held.get(name, held) != held:  # a script may use one id in many conversations

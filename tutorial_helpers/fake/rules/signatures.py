@@ -65,7 +65,7 @@ class Signatures:
 
 
 def _signatures(turn: Turn) -> list[tuple[str, str]]:
-    return [(at, block.get("signature", block.get("data"))) for at, block in turn.find(*THINKING)]
+    return [(at, b.get("signature", b.get("data", ""))) for at, b in turn.find(*THINKING)]
 
 
 def _marks(turn: Turn, history: str) -> list[str]:

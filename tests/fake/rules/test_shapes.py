@@ -1,0 +1,38 @@
+"""Our lists of keys and models, held against the installed SDK."""
+
+from typing import get_args
+
+import pytest
+from anthropic import types
+from anthropic.types import beta
+
+from tutorial_helpers.fake.rules import shapes
+from tutorial_helpers.fake.rules.models import REFUSES
+
+SDK_NAMES = {
+    "UserMessageParam": shapes.MESSAGE,
+    "AssistantMessageParam": shapes.MESSAGE,
+    "SystemMessageParam": shapes.SYSTEM_MESSAGE,
+    "ToolParam": shapes.TOOL,
+    "OutputConfigParam": shapes.OUTPUT_CONFIG,
+    "JSONOutputFormatParam": shapes.FORMAT,
+    **{f"{kind.title().replace('_', '')}BlockParam": s for kind, s in shapes.BLOCKS.items()},
+    **{f"ToolChoice{kind.title()}Param": s for kind, s in shapes.TOOL_CHOICES.items()},
+    **{f"ThinkingConfig{kind.title()}Param": s for kind, s in shapes.THINKING.items()},
+}
+
+
+@pytest.mark.parametrize("name", SDK_NAMES)
+def test_known_keys_are_the_sdks(name):
+    plain, newer = getattr(types, name), getattr(beta, f"Beta{name}")
+    assert SDK_NAMES[name].keys == {*plain.__annotations__, *newer.__annotations__}
+
+
+def test_top_level_keys_are_the_sdks():
+    plain, newer = (m.message_create_params.MessageCreateParamsStreaming for m in (types, beta))
+    assert shapes.BODY.keys == {*plain.__annotations__, *newer.__annotations__}
+
+
+def test_the_table_of_models_has_no_misspelt_name():
+    retired = {"claude-sonnet-4-5"}
+    assert set(REFUSES) - retired <= set(get_args(get_args(types.Model)[0]))

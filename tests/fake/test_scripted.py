@@ -1,0 +1,83 @@
+from typing import get_args
+
+import anthropic
+import pytest
+
+from tests.fake.bodies import always, assistant, body, post, user
+from tutorial_helpers import FakeAPI, Scripted, tool_use, turn
+
+
+@pytest.mark.parametrize("reason", get_args(anthropic.types.beta.BetaStopReason))
+def test_a_script_can_give_each_stop_reason(reason):
+    messages = always(turn("So", stop_reason=reason)).sdk_client().beta.messages
+    with messages.stream(**body()) as stream:
+        assert stream.get_final_message().stop_reason == reason
+    assert messages.create(**body()).stop_reason == reason
+
+
+def test_what_a_script_leaves_out_is_filled_in_from_the_request_alone():
+    reply = turn({"type": "thinking"}, tool_use("f"), tool_use("f"))
+    first, again = (post(always(reply), body()).json() for _ in range(2))
+    assert first == again
+    message = anthropic.types.Message.model_validate(first)
+    assert (message.model, message.stop_reason) == ("scripted", "tool_use")
+    other = post(always(reply), body(user("Other"))).json()
+    assert len({call["id"] for each in (first, other) for call in each["content"][1:]}) == 4
+    assert reply == turn({"type": "thinking"}, tool_use("f"), tool_use("f"))
+
+
+def test_reply_n_answers_n_assistant_turns_and_past_the_end_is_an_error():
+    client = FakeAPI(Scripted([turn("One"), turn("Two")])).sdk_client()
+    said = [user("Hi"), assistant("One"), user("More")]
+    assert client.messages.create(**body(*said)).content[0].text == "Two"
+    assert client.messages.create(**body()).content[0].text == "One"
+    with pytest.raises(anthropic.APIStatusError, match="needs reply 3, and the script has 2"):
+        client.messages.create(**body(*said, assistant("Two"), user("More")))
+
+
+@pytest.mark.parametrize(
+    ("script", "cause"),
+    [
+        (lambda _: 1 / 0, "ZeroDivisionError"),
+        (lambda _: "Hello", "gave a str"),
+        (lambda _: {"text": "Hello"}, "no usable content"),
+        (lambda _: turn(tool_use("f", cities={"Prague"})), "not JSON serializable"),
+        (lambda _: {"http_status": 400, "error": {"oops"}}, "not JSON serializable"),
+    ],
+)
+def test_a_broken_script_is_named_and_not_retried(script, cause):
+    api = FakeAPI(Scripted(script))
+    with pytest.raises(anthropic.APIStatusError, match=cause):
+        api.sdk_client().messages.create(**body())
+    assert [exchange.status for exchange in api.exchanges] == [424]
+
+
+@pytest.mark.parametrize(
+    ("path", "history", "label"),
+    [
+        ("/v1/chat/completions", {"messages": [{"role": "assistant"}, {"role": "tool"}]}, "model"),
+        ("/v1/responses", {"input": [{"type": "reasoning"}, {"type": "function_call"}]}, "model"),
+        ("/v1beta/models/m:generateContent", {"contents": [{"role": "model"}]}, "modelVersion"),
+    ],
+)
+def test_other_providers_requests_reach_the_script_unjudged(path, history, label):
+    response = post(FakeAPI(Scripted([{"n": 0}, {"n": 1}])), history, path=path)
+    assert response.json() == {"n": 1, label: "scripted"}
+
+
+def test_a_script_can_play_a_providers_error():
+    error = {"code": "invalid-argument", "error": "Incorrect API key provided"}
+    response = post(always({"http_status": 400, **error}), {}, path="/v1/responses")
+    assert (response.status_code, response.json()) == (400, error)
+
+
+def test_an_unknown_path_names_the_right_one():
+    response = post(always(), body(), path="/messages")
+    assert response.status_code == 404
+    assert "/v1/messages" in response.json()["explanation"]
+
+
+@pytest.mark.parametrize("mistake", [[turn("Hello")], Scripted, None])
+def test_the_fake_needs_a_source(mistake):
+    with pytest.raises(TypeError, match="takes a source"):
+        FakeAPI(mistake)

@@ -1,0 +1,118 @@
+import ast
+import os
+import socket
+import subprocess
+import sys
+from importlib.util import resolve_name
+from pathlib import Path
+from typing import get_args
+
+import anthropic
+import pytest
+
+import tutorial_helpers
+from tests.fake.bodies import body, post, user
+from tests.fake.loopback import serving
+from tutorial_helpers import CassetteError, FakeAPI, Record, Scripted, connect, connect_http, turn
+
+KEY = "sk-test-SECRET"
+
+
+@pytest.fixture(autouse=True)
+def chapter(tmp_path, monkeypatch):
+    """A folder with one cassette, and none of the caller's settings."""
+    monkeypatch.chdir(tmp_path)
+    for name in list(os.environ):
+        if name.startswith(("TUTORIAL_", "ANTHROPIC_")):
+            monkeypatch.delenv(name)
+    post(FakeAPI(Record("cassettes/intro.json", Scripted([turn("Recorded.")]))), body())
+
+
+def python(code):
+    return subprocess.check_output([sys.executable, "-c", code], encoding="utf-8").split()
+
+
+def test_offline_is_the_default_and_reads_no_key(monkeypatch):
+    monkeypatch.setenv("ANTHROPIC_API_KEY", KEY)
+    monkeypatch.setenv("ANTHROPIC_AUTH_TOKEN", KEY)
+    read, look_up = [], type(os.environ).__getitem__
+    monkeypatch.setattr(
+        type(os.environ), "__getitem__", lambda env, name: read.append(name) or look_up(env, name)
+    )
+    monkeypatch.setattr(socket.socket, "connect", lambda *_: pytest.fail("It used the network."))
+    client = connect("intro")
+    assert client.messages.create(**body()).content[0].text == "Recorded."
+    assert connect_http("intro").post("/v1/messages", json=body()).status_code == 200
+    assert "TUTORIAL_LIVE" in read
+    assert not {"ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"} & set(read)
+
+
+def test_a_miss_is_simulated_with_a_notice(capsys):
+    assert connect("intro").messages.create(**body(user("Edited"))).model == "simulated"
+    assert "simulated" in capsys.readouterr().err
+
+
+def test_in_strict_mode_a_miss_is_an_error(monkeypatch):
+    monkeypatch.setenv("TUTORIAL_STRICT", "1")
+    with pytest.raises(anthropic.APIStatusError, match="No recording in intro.json"):
+        connect("intro").messages.create(**body(user("Edited")))
+
+
+def test_a_missing_cassette_lists_those_that_exist():
+    with pytest.raises(CassetteError, match="That folder has: intro"):
+        connect("intor")
+
+
+def test_ollama_gets_the_local_model_and_no_key(monkeypatch):
+    with serving() as server:
+        monkeypatch.setenv("ANTHROPIC_API_KEY", KEY)
+        monkeypatch.setenv("TUTORIAL_OLLAMA_URL", server.url)
+        monkeypatch.setenv("TUTORIAL_LIVE", "ollama")
+        assert connect("intro").messages.create(**body()).model == "live:tiny"
+    [(_, headers, sent)] = server.seen
+    assert sent["model"] == "smollm2-1.7b"
+    assert KEY not in str(headers)
+
+
+def test_anthropic_needs_a_key_and_sends_it(monkeypatch):
+    with serving() as server:
+        monkeypatch.setenv("ANTHROPIC_BASE_URL", server.url)
+        with pytest.raises(ValueError, match="Set ANTHROPIC_API_KEY"):
+            connect("intro", live="anthropic")
+        monkeypatch.setenv("ANTHROPIC_API_KEY", KEY)
+        connect("intro", live="anthropic").messages.create(**body())
+    [(_, headers, sent)] = server.seen
+    assert (headers["authorization"], sent) == (f"Bearer {KEY}", body())
+
+
+def test_an_unknown_endpoint_lists_the_known_ones():
+    with pytest.raises(ValueError, match='"ollama" or "anthropic"'):
+        connect("intro", live="olama")
+
+
+def test_the_model_is_one_that_the_sdk_lists_unless_overridden(monkeypatch):
+    code = "from tutorial_helpers import MODEL; print(MODEL)"
+    assert python(code)[0] in get_args(get_args(anthropic.types.Model)[0])
+    monkeypatch.setenv("TUTORIAL_MODEL", "mine")
+    assert python(code) == ["mine"]
+
+
+def test_importing_the_package_loads_no_heavy_library():
+    loaded = python("import sys; from tutorial_helpers import connect; print(*sys.modules)")
+    heavy = {"anthropic", "httpx", "httpx2", "IPython", "ipywidgets", "jsonschema", "matplotlib"}
+    assert "tutorial_helpers.fake.api" in loaded
+    assert not heavy & set(loaded)
+
+
+def test_the_fake_imports_nothing_else_of_the_package():
+    root = Path(tutorial_helpers.__file__).parent
+    imported = set()
+    for file in (root / "fake").rglob("*.py"):
+        package = ".".join(file.parent.relative_to(root.parent).parts)
+        for node in ast.walk(ast.parse(file.read_bytes())):
+            if isinstance(node, ast.ImportFrom):
+                imported.add(resolve_name("." * node.level + (node.module or ""), package))
+            elif isinstance(node, ast.Import):
+                imported.update(alias.name for alias in node.names)
+    ours = {".".join(name.split(".")[:2]) for name in imported if name.startswith(root.name)}
+    assert ours == {"tutorial_helpers.fake"}
