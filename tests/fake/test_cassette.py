@@ -160,6 +160,8 @@ def entry(**fields):
         (entry(reply={}), "damaged"),
         (entry(request={"messages": 5}), "damaged"),
         (entry(origin=None), "damaged"),
+        (entry(origin={}), "has no 'source' field"),
+        ('{"format": "1", "recordings": []}', "format is not a number"),
         ('{"format": 2}', "has format 2"),
     ],
 )
@@ -195,7 +197,7 @@ def test_a_failed_write_leaves_the_old_file_and_no_draft(path, monkeypatch):
 
 def test_a_file_saved_on_windows_with_notes_in_it_loses_nothing(path):
     path.parent.mkdir()
-    edited = {**json.loads(entry(note="Keep me")), "about": "Week 1"}
+    edited = {**json.loads(entry(origin={"source": "recorded", "note": "Mine"})), "about": "Week 1"}
     path.write_text(json.dumps(edited, indent=2), encoding="utf-8-sig", newline="\r\n")
     assert replay(path, body()).status_code == 200
     post(recorder(path), body(user("More")))

@@ -58,6 +58,8 @@ def _read(path: Path) -> tuple[Json, dict[str, Recording]]:
     try:
         data = json.loads(path.read_text(encoding="utf-8-sig"))
         version = data["format"]
+        if not isinstance(version, (int, float)):
+            raise ValueError("format is not a number")
         if version == FORMAT:
             if not isinstance(data["recordings"], list):
                 raise ValueError("recordings is not a list")
@@ -95,7 +97,8 @@ def _replace(path: Path, text: str) -> None:
 def _read_entry(entry: dict[str, object]) -> Recording:
     match entry:
         case {"path": str(path), "request": dict(body), "reply": dict(reply), "origin": dict(of)}:
-            recording = Recording(Request(path, body), Answer(reply, Origin(**of)))
+            origin = Origin(of["source"], of.get("model"), of.get("server"), of.get("date"))
+            recording = Recording(Request(path, body), Answer(reply, origin))
             complete(recording.answer, recording.request)  # raises if it could not be replayed
             return recording
     raise ValueError("a recording needs origin, path, request and reply")

@@ -13,7 +13,7 @@ from .messages import as_blocks
 from .models import refuses
 from .wording import refusal
 
-THINKING = ("thinking", "redacted_thinking")
+THINKING = {"thinking": "signature", "redacted_thinking": "data"}  # and the field that signs each
 UNIQUE_ID_LENGTH = 16  # a script may use a shorter id, such as toolu_1, in many conversations
 
 
@@ -65,7 +65,7 @@ class Signatures:
 
 
 def _signatures(turn: Turn) -> list[tuple[str, str]]:
-    return [(at, b.get("signature", b.get("data", ""))) for at, b in turn.find(*THINKING)]
+    return [(at, block[THINKING[block["type"]]]) for at, block in turn.find(*THINKING)]
 
 
 def _marks(turn: Turn, history: str) -> list[str]:
