@@ -13,6 +13,7 @@ import os
 import re
 import secrets
 import socket
+import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -75,7 +76,7 @@ def running_hub(learners: list[str]) -> Iterator[tuple[psutil.Process, httpx.Cli
         log = Path(folder, "log")
         with log.open("wb") as stream:
             command, env = [sys.executable, "-m", "jupyterhub"], os.environ | {"PATH": path}
-            hub = psutil.Popen(command, cwd=folder, env=env, stdout=stream, stderr=stream)
+            hub = subprocess.Popen(command, cwd=folder, env=env, stdout=stream, stderr=stream)
         http = httpx.Client(
             base_url=f"http://127.0.0.1:{ports[0]}",
             headers={"authorization": f"token {TOKEN}"},
@@ -84,7 +85,9 @@ def running_hub(learners: list[str]) -> Iterator[tuple[psutil.Process, httpx.Cli
         )
         try:
             wait_until(lambda: b"is now running" in log.read_bytes() or hub.poll() is not None)
-            yield hub, http
+            if hub.returncode is not None:
+                raise RuntimeError("The hub stopped. Its log is above.")
+            yield psutil.Process(hub.pid), http
         except Exception:
             sys.stderr.buffer.write(log.read_bytes()[-5000:])
             raise

@@ -52,6 +52,13 @@ def test_every_fault_is_reported_with_its_mend(tmp_path, monkeypatch, capsys):
         assert [phrase for phrase in [*phrases, "Mend: "] if phrase not in report] == []
 
 
+def test_a_broken_library_is_not_blamed_on_the_kernel(tmp_path, monkeypatch):
+    (tmp_path / "anthropic.py").write_bytes(b"raise SystemError('half installed')")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    with pytest.raises(doctor.Fault, match="half installed\n.*Install the course again"):
+        doctor.check_kernel()
+
+
 class LocalModel(BaseHTTPRequestHandler):
     def do_GET(self):
         self.rfile.read(int(self.headers.get("content-length", 0)))

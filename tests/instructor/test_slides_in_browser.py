@@ -43,7 +43,7 @@ FAULTS = r"""() => Reveal.getSlides().flatMap((slide, index) => {
 def drawing(height):
     size = f'width="1000" height="{height}" viewBox="0 0 1000 {height}"'
     svg = f'<svg xmlns="http://www.w3.org/2000/svg" {size}><text font-size="20">a</text></svg>'
-    return code("x\n" * 7, shown({"image/svg+xml": svg}, alt="a drawing"))
+    return code("x\n" * 4, shown({"image/svg+xml": svg}, alt="a drawing"))
 
 
 @pytest.fixture(scope="module")
@@ -100,14 +100,14 @@ def test_only_a_planted_fault_fails_that_test(show, tmp_path, cell, faults):
 def test_an_answer_waits_for_a_key_and_the_speaker_sees_the_notes(show, tmp_path):
     cells = [text("## Predict", "slide"), text("Five", "fragment"), text("Ask the room", "notes")]
     page = show(save(tmp_path / "a.ipynb", *cells))
-    assert not page.get_by_text("Five").is_visible()
+    assert not page.locator(".present .fragment").is_visible()
     page.keyboard.press("Space")
-    page.get_by_text("Five").wait_for()
+    page.locator(".present .fragment").wait_for()
     assert not page.get_by_text("Ask the room").is_visible()
     with page.expect_popup() as speaker:
         page.keyboard.press("s")
     speaker.value.locator(".speaker-controls-notes").get_by_text("Ask the room").wait_for()
-    speaker.value.frame_locator("#current-slide iframe").get_by_text("Five").wait_for()
+    speaker.value.frame_locator("#current-slide iframe").locator(".present .fragment").wait_for()
 
 
 def test_the_command_reports_overflow_and_writes_handouts(browser, tmp_path):

@@ -14,6 +14,7 @@ from ..fake import cassette
 from .files import CommandError, read_notebook
 
 WIDGET_EXTENSION = "@jupyter-widgets/jupyterlab-manager"
+KERNEL_IMPORTS = "import anthropic, ipywidgets, matplotlib.figure, tutorial_helpers.connection"
 REINSTALL = "Install the course again, in a new environment."
 RESTORE = "Move the damaged file away, if there is one, and run `tool-course start DIR` again."
 
@@ -70,17 +71,20 @@ def check_kernel() -> str:
     from nbformat.v4 import new_code_cell, new_notebook
 
     where = KernelSpecManager().find_kernel_specs().get("python3", "this environment")
-    cell = new_code_cell("import sys, anthropic, tutorial_helpers; print(ascii(sys.prefix))")
-    client = NotebookClient(new_notebook(cells=[cell]), kernel_name="python3", timeout=120)
+    prefix = new_code_cell("import sys; print(ascii(sys.prefix))")
+    imports = new_code_cell(KERNEL_IMPORTS)
+    client = NotebookClient(new_notebook(cells=[prefix, imports]), kernel_name="python3")
     client.log.disabled = True
     try:
         client.execute(stderr=DEVNULL)
-    except Exception as error:  # a kernel fails in many ways, which have one mend
-        problem = f"cannot run the course ({getattr(error, 'evalue', error)})"
-    else:
-        if any(output.get("text", "").strip() == ascii(sys.prefix) for output in cell.outputs):
-            return f"python3 starts in {sys.prefix}"
-        problem = "belongs to another environment"
+        failure = None
+    except Exception as error:  # a kernel fails to start in many ways, which have one mend
+        failure = getattr(error, "evalue", error)
+    if any(output.get("text", "").strip() == ascii(sys.prefix) for output in prefix.outputs):
+        if failure is not None:
+            raise Fault(f"The kernel cannot import the course: {failure}", REINSTALL)
+        return f"python3 starts in {sys.prefix}"
+    problem = "belongs to another environment" if prefix.outputs else f"does not start ({failure})"
     raise Fault(
         f"The kernel python3, in {where}, {problem}.",
         "Open the course with `tool-course start DIR`, which brings its own kernel, "
