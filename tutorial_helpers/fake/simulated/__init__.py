@@ -7,7 +7,7 @@ from ..replies import estimate_tokens
 from ..scripted import tool_use, turn
 from ..source import MESSAGES, Answer, Json, Origin, Request
 from .arguments import Reading
-from .asks import best_tool
+from .choosing import best_tool
 from .conversation import Call, Turn, read_turns, text_of
 from .definitions import Tool, read_tools
 from .dialects import in_dialect

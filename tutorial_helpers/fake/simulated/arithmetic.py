@@ -12,8 +12,10 @@ _VALUE = {word: n for n, word in enumerate(_SMALL.split())}
 _VALUE |= {word: 20 + 10 * n for n, word in enumerate(_TENS.split())}
 _SCALE = {"dozen": 12, "hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9}
 _SCALES = "|".join(_SCALE)
-_WORD = rf"(?:{'|'.join(_VALUE)}|(?:a )?(?:{_SCALES})(?: and(?= (?:{'|'.join(_VALUE)})\b))?)\b"
-_DIGITS = r"\d{1,3}(?:[, ]\d{3}(?!\d)){1,9}(?:\.\d+)?|\d{1,40}(?:[.,]\d+)?(?:e-?\d\d?)?|\.\d+"
+_VALUES = "|".join(_VALUE)
+_WORD = rf"(?:{_VALUES}|(?:a )?(?:{_SCALES})(?: and(?= (?:{_VALUES})\b))?)\b"
+_GROUPED = r"\d{1,3}(?:[, ]\d{3}(?!\d)){1,9}(?:\.\d+)?"
+_DIGITS = rf"{_GROUPED}|\d{{1,100}}(?!\d)(?:[.,]\d+)?(?:e[-+]?\d\d?)?|\.\d+"
 NUMBER = re.compile(
     rf"(?:(?<![\w)])-|\bnegative )?(?:(?<![\d.])(?:{_DIGITS})(?: (?:{_SCALES})\b)?"
     rf"|\b{_WORD}(?:[ -](?:point )?{_WORD}){{0,15}})",
@@ -37,7 +39,8 @@ _AND = r"(?:,? and |, ?| with | & | )"
 _REWRITES = (
     (r"(?<=\d) ?(?:%|percent|per cent) of", " / 100 *"),
     (rf"({_N}) / 100 \* ({_N})", lambda m: f"({m[2]} * {_hundredth(m[1])})"),
-    (r"\b(?:the|that|this) (?:result|answer|total|number|temperature)\b(?! of -?\d)|\b(?:that|it)\b", "_"),
+    (r"\b(?:the|that|this) (?:result|answer|total|number|temperature)\b(?! of -?\d)", "_"),
+    (r"\b(?:that|it)\b", "_"),
     (r"\b(?:plus|added to|increased by)\b", "+"),
     (r"\b(?:minus|less(?! than)|decreased by)\b|(?<=\d )take away", "-"),
     (r"\btimes(?: by)?\b(?! does)|\bmultiplied (?:by|with)|[×·∙✕]|(?<![a-z])x(?![a-z])", "*"),
@@ -91,7 +94,7 @@ def number(text: str) -> int | float:
     total = group = 0.0
     if re.fullmatch(r"-?\d+", whole):
         return int(whole)
-    for part in re.findall(r"[\d.]+(?:e-?\d+)?|[a-z]+", whole):
+    for part in re.findall(r"[\d.]+(?:e[-+]?\d+)?|[a-z]+", whole):
         if part not in _SCALE:
             group += _VALUE.get(part, 0) if part.isalpha() else float(part)
         elif _SCALE[part] < 1000:
@@ -111,7 +114,7 @@ def formula(clause: str, before: str = "") -> ast.BinOp | None:
     text = NUMBER.sub(lambda match: str(number(match[0])), re.sub(r"[$€£]", "", text))
     text = " ".join(text.split())
     for pattern, replacement in _REWRITES:
-        text = re.sub(pattern, replacement, text)  # type: ignore[call-overload]
+        text = re.sub(pattern, replacement, text)
     text = re.sub(r"(?<=\d) [a-z]+(?= [-+*/] \d)", "", text)  # "3 apples + 4 apples"
     for run in re.findall(r"(?:[-+*/%()_ ]|\d*\.?\d+(?:e[-+]?\d+)?)+", text):
         run = re.sub(r"(?<=[\d)]) ?\(", "*(", re.sub(r"^[_ ]+(?=[\d(])|(?<=\d)[_ ]+$", "", run))

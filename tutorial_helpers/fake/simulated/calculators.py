@@ -7,7 +7,7 @@ from typing import Any
 from .arithmetic import OPERATIONS
 from .conversation import Call
 from .definitions import Tool
-from .words import words
+from .words import stem, words
 
 
 def expression_tool(tools: list[Tool]) -> tuple[str, str] | None:
@@ -24,11 +24,11 @@ def expression_tool(tools: list[Tool]) -> tuple[str, str] | None:
 def step(operator: ast.operator, a: Any, b: Any, tools: list[Tool]) -> Call | None:
     """The call that works out `a operator b`, if some tool can."""
     names = OPERATIONS.get(type(operator), "").split()
-    if isinstance(operator, ast.Pow) and b == 0.5:
-        if root := _call(["sqrt", "root", "square_root"], [a], tools):
-            return root
+    exponent = b if isinstance(operator, ast.Pow) else None
+    if exponent == 0.5 and (root := _call(["sqrt", "root", "square_root"], [a], tools)):
+        return root
     call = _call(names, [a, b], tools) if names else None
-    if not call and isinstance(operator, ast.Pow) and b == 2:
+    if not call and exponent == 2:
         return step(ast.Mult(), a, a, tools)
     return call
 
@@ -45,7 +45,7 @@ def _call(names: list[str], values: list[Any], tools: list[Tool]) -> Call | None
         arguments: dict[str, Any] = {}
         if selector:
             offered = selector.choices or _offered(f"{selector.description} {tool.description}")
-            chosen = [choice for choice in offered if str(choice).lower() in names]
+            chosen = [choice for choice in offered if _root(choice) in map(_root, names)]
             if not chosen and (selector.choices or len(offered) > 2 or len(values) == 1):
                 continue
             arguments[selector.name] = (chosen or names)[0]
@@ -65,5 +65,12 @@ def _call(names: list[str], values: list[Any], tools: list[Tool]) -> Call | None
 
 def _offered(description: str) -> list[str]:
     """The operations that a description names."""
-    known = {name for names in OPERATIONS.values() for name in names.split()} - {"x"} | {"sqrt"}
-    return [name for name in re.findall(r"\w+|\*\*|\S", description) if name.lower() in known]
+    known = {_root(name) for names in OPERATIONS.values() for name in names.split()} - {"x"}
+    return [
+        name for name in re.findall(r"\w+|\*\*|\S", description) if _root(name) in known | {"sqrt"}
+    ]
+
+
+def _root(name: Any) -> str:
+    """The same for "divide", "DIVIDE" and "divided_by"."""
+    return stem(str(name).lower().removesuffix("_by"))

@@ -84,9 +84,9 @@ class Parameter:
             return "id"
         if self.type != "string":
             return "number" if self.type == "integer" else self.type
-        for clues in (named, words(self.description)[:6]):
+        for clues in (set(named) - {"code"}, words(self.description)[:6], named):
             for kind, kind_words in KINDS.items():
-                if kind_words.intersection(clues) and (clues is named or kind != "title"):
+                if kind_words.intersection(clues):
                     return kind
         return "name"
 
@@ -111,10 +111,10 @@ class Tool:
         self.input = Parameter("", definition["input_schema"], definition["input_schema"])
         self.parameters = self.input.properties
         for parameter in self.parameters:
-            if parameter.kind == "name" and parameter.name.strip("_") in SOURCE | TARGET:
+            if parameter.kind in ("name", "place") and parameter.name.strip("_") in SOURCE | TARGET:
                 about = meanings(f"{self.name} {self.description}")
-                kinds = (kind for kind in ("currency", "unit") if stem(kind) in about)
-                parameter.kind = next(kinds, "name")
+                kinds = (kind for kind in ("currency", "unit", "file") if stem(kind) in about)
+                parameter.kind = next(kinds, parameter.kind)
         self.kinds = {parameter.kind for parameter in self.parameters}
         first = words(self.name)[:1]
         if any(verbs.intersection(first) for verbs in ACTIONS[1:]):
@@ -128,6 +128,9 @@ class Tool:
         self.described = meanings(purpose) - self.named
         self.described -= {stem(word) for p in self.parameters for word in words(p.name)}
         self.vocabulary = self.named | self.described | self.takes | meanings(" ".join(self.verbs))
+
+    def speaks_of(self, text: str) -> bool:
+        return bool(meanings(text) & self.vocabulary - {"find"})
 
     def missing(self, arguments: Json) -> list[Parameter]:
         return [p for p in self.parameters if p.required and p.name not in arguments]

@@ -29,8 +29,10 @@ def in_dialect(request: Request, reply_to: Callable[[Json], Json]) -> Json:
 
 
 def _as_messages(body: Json, history: Any) -> Json:
-    system, messages = [body.get("instructions") or ""], []
-    for item in [{"role": "user", "content": history}] if isinstance(history, str) else history:
+    system = [body.get("instructions") or ""]
+    messages: list[Json] = []
+    items: Any = [{"role": "user", "content": history}] if isinstance(history, str) else history
+    for item in items:
         role, content = item.get("role", "assistant"), item.get("content")
         if role in ("system", "developer"):
             system.append(text_of(content))
@@ -44,7 +46,7 @@ def _as_messages(body: Json, history: Any) -> Json:
     functions = [t.get("function", t) for t in body.get("tools") or [] if t["type"] == "function"]
     choice = body.get("tool_choice") or "auto"
     name = None if isinstance(choice, str) else choice.get("function", choice).get("name")
-    form = body.get("response_format") or (body.get("text") or {}).get("format") or {}
+    form: Any = body.get("response_format") or (body.get("text") or {}).get("format") or {}
     schema = {"type": "object"} if form.get("type") == "json_object" else None
     limits = (body.get(f"max_{word}tokens") for word in ("", "completion_", "output_"))
     return {

@@ -5,16 +5,18 @@ in the conversation yields its result, and the calls that are not there yet are 
 """
 
 import ast
+import math
 import re
 from typing import Any
 
 from ..source import Json
-from .arguments import PATTERNS, Reading
+from .arguments import Reading
 from .arithmetic import NUMBER, PREVIOUS, number
 from .asks import Ask, read_asks
 from .calculators import expression_tool, step
 from .conversation import Call, Turn
 from .definitions import Parameter, Tool
+from .shapes import PATTERNS
 from .words import FILLER, meanings, stem, words
 
 MAX_QUESTION = 2000
@@ -35,10 +37,17 @@ class Plan:
         self.history = [call for turn in earlier for call in turn.calls][-MAX_CALLS:]
         topic: Ask | None = None
         for turn in earlier:
-            topic = (read_asks(turn.question, tools, topic) or [topic])[-1]
+            topic = next(reversed(read_asks(turn.question, tools, topic)), topic)
             for call in turn.calls[-1:]:
                 tool = next((tool for tool in tools if tool.name == call.name), None)
-                if not topic or topic.tool in (None, tool):
+                chained = (
+                    topic
+                    and tool
+                    and not tool.verbs
+                    and len(turn.calls) > 1
+                    and tool.missing(topic.arguments)
+                )
+                if not topic or not topic.tool or topic.tool is tool and not chained:
                     topic = Ask(turn.question, tool, call.input)
         readable = len(self.turn.question) <= MAX_QUESTION and len(self.turn.calls) < MAX_CALLS
         self.asks = read_asks(self.turn.question, tools, topic) if readable else []
@@ -159,7 +168,10 @@ class Plan:
         at = self.asks.index(ask) if ask in self.asks else 0
         for other in [*reversed(self.asks[:at]), *self.asks[at:]]:
             if portable and parameter.name in other.arguments:
-                return [other.arguments[parameter.name]]
+                siblings = [
+                    a.arguments for a in self.asks if (a.text, a.tool) == (other.text, other.tool)
+                ]
+                return [given[parameter.name] for given in siblings if parameter.name in given]
         if portable and (values := _mentioned(parameter, tool, self.context[:1])):
             return values
         if values := _in_results(parameter, self.done, ask.text):
@@ -168,12 +180,15 @@ class Plan:
             return values
         if self.behind and re.search(r"(?i)\b(it|that|result|there|them)\b", ask.text):
             raise Blocked
-        if re.search(r"(?i)\b(it|that|result)\b", ask.text) and (
-            calls := self.done or self.history
+        if (
+            re.search(r"(?i)\b(it|that|result)\b", ask.text)
+            and (calls := self.done or self.history)
+            and parameter.kind in ("number", "text")
         ):
-            if parameter.kind in ("number", "text"):
-                return [_number_in(calls[-1]) if parameter.kind == "number" else calls[-1].result]
-        if not portable:
+            return [_number_in(calls[-1]) if parameter.kind == "number" else calls[-1].result]
+        # "What a hot day!" does not ask for the last place's weather once more.
+        stale = parameter.kind == "place" and any(c.name == tool.name for c in self.history)
+        if not portable or stale and not {"again", "there"}.intersection(words(ask.text)):
             return []
         given = [c.input[parameter.name] for c in self.history if parameter.name in c.input]
         return (
@@ -224,12 +239,9 @@ def _mentioned(parameter: Parameter, tool: Tool, texts: list[str]) -> list[Any]:
     for text in texts:
         value = Reading(tool, text).arguments.get(parameter.name)
         # Away from its own clause, a name counts only where it was typed with a capital or digit.
-        marked = (
-            not str(value).isalpha() and " " not in str(value) or str(value)[0].isupper()
-            if value
-            else False
-        )
-        if value and (parameter.kind in PATTERNS or marked and str(value) in text):
+        typed = str(value)
+        marked = typed[:1].isupper() or not typed.isalpha() and " " not in typed
+        if value and (parameter.kind in PATTERNS or marked and typed in text):
             return [value]
     return []
 
@@ -274,10 +286,11 @@ def _chosen(found: list[tuple[Json, Any]], text: str, parameter: Parameter) -> l
 
 
 def _number_in(call: Call) -> int | float:
-    numbers = [v for r in call.records[:1] for v in r.values() if type(v) in (int, float)]
+    numbers: list[float] = [
+        v for r in call.records[:1] for v in r.values() if type(v) in (int, float)
+    ]
     text = call.result[:MAX_QUESTION].rpartition("=")[2]
-    if numbers:
-        return numbers[-1]  # type: ignore[no-any-return]
-    if call.failed or not (found := NUMBER.search(text)):
+    numbers = numbers[-1:] or [number(found) for found in NUMBER.findall(text)[:1]]
+    if call.failed or not numbers or abs(numbers[0]) == math.inf:
         raise Blocked
-    return number(found[0])
+    return numbers[0]

@@ -12,17 +12,18 @@ def listed(text: str) -> frozenset[str]:
 
 
 FILLER = listed("""
-    a about actually afternoon again all also am an and any anything are aren around as at be been
-    being between both btw but by bye can cheers compare cool could current currently d
-    did do does doing don each else evening exactly for from give given go going good got great had
-    has have he hello help here hey hi him his hmm how hows i if im in instead into is isn it its
-    just kindly know later let like ll lot lovely m many may me meant mine moment more morning
-    much my near need next nice night no not now of off oh ok okay on one or other our out over
-    please pls plz quick quickly re really return returns right s same see she should so some
-    something sorry still sure t tell than thank thanks that the their them then there these they
-    this those thx to today tomorrow tonight too try up us use using ve versus very vs want was we
-    week weekend well were what whats when which who why will with wondering would yes yet you your
-    ah alright awesome brr brrr dear fine goodbye haha interesting lol nope perfect ugh wow yeah yo
+    a about actually afternoon again ah all alright also am an and any anything are aren around as
+    at awesome be been being best better between both brr brrr btw but by bye can cheers compare
+    cool could current currently d dear did do does doing don each else evening exactly fine first
+    for from give given go going good goodbye got great had haha has have he hello help here hey hi
+    him his hmm how hows i if im in instead interesting into is isn it its just kindly know later
+    let like ll lol lot lovely m many may me meant mine moment more morning much my near need next
+    nice night no nope not now of off oh ok okay on one or other our out over perfect please pls
+    plz quick quickly re really return returns right s same see she should so some something sorry
+    still sure t tell than thank thanks that the their them then there these they this those thx to
+    today tomorrow tonight too try ugh up us use using ve versus very vs want was we week weekend
+    well were what whats when which who why will wise with wondering would wow yeah yes yet yo you
+    your
 """)
 
 # Verbs that change something. A tool named for one is called only when the user says it.
@@ -42,7 +43,7 @@ SYNONYMS = """
     weather temperature temp forecast rain sunny snow hot cold warm wind cloudy umbrella humid
     weather humidity jacket coat freezing chilly warmer colder hotter foggy storm outside sun
     weather rainy snowy windy stormy fog cloud sky heat warmest coldest hottest sunscreen
-    weather degrees wear sweater gloves drizzle thunder pouring shine
+    weather degrees wear sweater gloves drizzle thunder pouring shine raincoat
     humidity humid
     book reserve
     movie film
@@ -51,7 +52,7 @@ SYNONYMS = """
     date day
     find get look lookup check show fetch retrieve where status track list display details
     search google research browse
-    order purchase bought parcel package delivery shipment
+    order purchase buy bought parcel package delivery shipment
     customer client
     email mail
     time clock timezone
