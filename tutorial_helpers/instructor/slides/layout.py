@@ -6,6 +6,7 @@ from pathlib import Path
 from playwright.sync_api import Browser, Page, ViewportSize
 
 SCREEN = ViewportSize(width=1280, height=720)
+PATIENCE_MS = 180_000
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,7 @@ class Overflow:
 
 
 def open_deck(page: Page, deck: Path, query: str = "") -> None:
+    page.set_default_timeout(PATIENCE_MS)
     page.goto(deck.resolve().as_uri() + query)
     page.wait_for_function("Reveal.isReady()")
 

@@ -1,6 +1,8 @@
 // Give each slide the largest text that fits, then start reveal.js.
-const SIZES = [{ text: 24, picture: 560 }, { text: 22, picture: 560 }];
-for (let picture = 560; picture >= 300; picture -= 20) SIZES.push({ text: 20, picture });
+const SIZES = [{ text: 24, spacing: "roomy" }, { text: 24 }, { text: 22 }];
+for (let picture = 560; picture >= 300; picture -= 20) {
+  SIZES.push({ text: 20, spacing: "tight", picture });
+}
 
 // The slides that are too big even at the last size. `tool-course slides` reports them.
 const overflows = [];
@@ -9,9 +11,9 @@ function fit(slide, index) {
   const content = slide.querySelector(".content");
   let down, across;
   slide.style.display = "block";
-  for (const { text, picture } of SIZES) {
+  for (const { text, spacing = "", picture = 560 } of SIZES) {
     content.style.cssText = `--text: ${text}px; --picture: ${picture}px; overflow: hidden`;
-    content.classList.toggle("tight", text === 20);
+    content.className = `content ${spacing}`;
     down = content.scrollHeight - content.clientHeight;
     across = content.scrollWidth - content.clientWidth;
     if (!down && !across) break;
