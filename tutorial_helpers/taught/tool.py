@@ -32,7 +32,7 @@ class Tool:
     def definition(self) -> Json:
         schema = self.input_schema
         if not isinstance(schema, dict):
-            schema = schema.model_json_schema()
+            schema = {"type": "object", **schema.model_json_schema()}
         return {"name": self.name, "description": self.description, "input_schema": schema}
 
 

@@ -32,7 +32,7 @@ def validated(schema: Schema, value: Any) -> Any:
     if isinstance(schema, dict):
         require_match(schema, value)
         return value
-    closed = {"additionalProperties": False, **schema.model_json_schema()}
+    closed = {"unevaluatedProperties": False, **schema.model_json_schema()}
     require_match(closed, value)
     try:
         return schema.model_validate_json(json.dumps(value))

@@ -34,9 +34,6 @@ class Shop:
         self.db.executemany("INSERT INTO orders VALUES (?, ?, ?, ?, ?, ?)", _ORDERS)
         self.cancel_calls: list[str] = []  # every order number that cancel_order was given
 
-    def __del__(self) -> None:
-        self.db.close()
-
     def find_order(self, order_number: str) -> Json:
         rows = self._select("SELECT * FROM orders WHERE order_number = ?", order_number)
         return rows[0] if rows else {"found": False}
