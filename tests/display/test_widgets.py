@@ -1,0 +1,112 @@
+import pytest
+
+from tutorial_helpers import Chat, FakeAPI, Scripted, Tool, tool_use, turn
+from tutorial_helpers.display.widgets import (
+    ApprovalButtons,
+    ChatBox,
+    DefinitionLab,
+    PairingLab,
+    Stepper,
+)
+from tutorial_helpers.world import WEATHER_TOOL, get_weather
+
+OSLO = tool_use("get_weather", city="Oslo")
+
+
+def weather_chat(handler=get_weather, faults=()):
+    api = FakeAPI(Scripted([turn(OSLO), turn("Windy.")]), faults)
+    return Chat(api.sdk_client(max_retries=0), tools=[Tool(**WEATHER_TOOL, handler=handler)])
+
+
+@pytest.fixture
+def finished():
+    chat = weather_chat()
+    chat.send("Oslo?")
+    return chat
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "verdict"),
+    [
+        ('"string"', '"str"', "JSON schema is invalid"),
+        ('"object"', '"array"', "Input should be 'object'"),
+        ("input_schema", "parameters", "Field required"),
+        (WEATHER_TOOL["description"], "", "✓ 200"),
+        ("{", "", "Not JSON yet"),
+    ],
+)
+def test_the_definition_lab_judges_each_edit(old, new, verdict):
+    lab = DefinitionLab(WEATHER_TOOL)
+    lab.editor.value = lab.editor.value.replace(old, new)
+    assert verdict in lab.picture.text
+    lab.reset.click()
+    assert "✓ 200" in lab.view.value
+
+
+@pytest.mark.parametrize(
+    ("box", "verdict"),
+    [
+        ("no_assistant", "unexpected `tool_use_id`"),
+        ("no_result", "without `tool_result`"),
+        ("wrong_id", "blocks: get_weather"),
+        ("twice", "a single result"),
+        ("text_first", "without `tool_result`"),
+        ("text_after", "✓ 200"),
+    ],
+)
+def test_the_pairing_lab_breaks_and_mends(finished, box, verdict):
+    lab = PairingLab(finished.messages[:3])
+    lab.boxes[box].value = True
+    assert verdict in lab.picture.text
+    lab.boxes[box].value = False
+    assert "✓ 200" in lab.view.value
+
+
+def test_the_stepper_stays_within_the_conversation(finished):
+    stepper = Stepper(finished.client)
+    assert stepper.back.disabled and "get_weather" not in stepper.view.value
+    for _ in range(9):
+        stepper.next.click()
+    assert stepper.next.disabled and "Windy." in stepper.view.value
+    stepper.back.click()
+    assert "Step 3 of 4" in stepper.view.value and "Windy." not in stepper.view.value
+
+
+def test_only_the_first_click_decides():
+    decisions = []
+    buttons = ApprovalButtons(OSLO, decisions.append)
+    for button in (buttons.deny, buttons.approve, buttons.deny):
+        button.click()
+    assert decisions == [False]
+
+
+def test_a_failing_decision_is_shown():
+    buttons = ApprovalButtons(OSLO, lambda _: 1 / 0)
+    buttons.approve.click()
+    assert "ZeroDivisionError" in buttons.view.value
+
+
+def test_the_chat_box_keeps_unsent_text_and_waits_for_a_decision():
+    def settle(chat, call, approved):
+        chat.add_tool_result(call, f"approved={approved}")
+
+    box = ChatBox(weather_chat(handler=None, faults=[529]), settle, text="Oslo?")
+    box.button.click()
+    assert "529" in box.view.value and box.entry.value == "Oslo?"
+    box.button.click()
+    assert box.button.disabled and box.entry.value == ""
+    box.approvals.children[0].deny.click()
+    assert "approved=False" in box.view.value and "Windy." in box.view.value
+    assert not box.button.disabled and not box.approvals.children
+
+
+def test_every_widget_has_a_static_view(finished):
+    for widget, shown in [
+        (DefinitionLab(WEATHER_TOOL), "input_schema"),
+        (PairingLab(finished.messages[:3]), "result 1"),
+        (Stepper(finished.client), "Step 4 of 4"),
+        (ApprovalButtons(OSLO, print), "get_weather"),
+        (ChatBox(finished, print), "Windy."),
+    ]:
+        bundle = widget._repr_mimebundle_()
+        assert shown in bundle["text/html"] and shown in bundle["text/plain"]

@@ -1,0 +1,1 @@
+"""Pictures of conversations, charts and widgets. Each has a text form."""
