@@ -50,8 +50,10 @@ def solved(path: Path) -> NotebookNode:
 
 
 def _exercises(notebook: NotebookNode) -> Iterator[tuple[str, NotebookNode, list[NotebookNode]]]:
-    """Each exercise's name, its cell, and the outputs of the next code cell, its check."""
+    """Each exercise's name, its cell, and the outputs of the first check after it."""
     code = [cell for cell in notebook.cells if cell.cell_type == "code"]
-    for cell, check in zip(code, [*code[1:], NotebookNode()], strict=False):
+    for index, cell in enumerate(code):
         if "exercise" in cell.metadata.get("tags", []):
+            checks = (later for later in code[index + 1 :] if "check(" in later.source)
+            check = next(checks, NotebookNode())
             yield cell.metadata.get("exercise", ""), cell, check.get("outputs", [])

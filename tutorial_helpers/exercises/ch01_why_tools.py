@@ -1,0 +1,65 @@
+"""Chapter 01's exercises."""
+
+from typing import Any
+
+from ..fake.scripted import turn
+from ..fake.source import Json
+from ..settings import MODEL
+from .exercise import Exercise
+from .trial import Trial, expect, expect_equal, gave, text_in
+
+
+def follow_up(question: str, answer: str, next_question: str) -> list[Json]:
+    return [
+        {"role": "user", "content": question},
+        {"role": "assistant", "content": answer},
+        {"role": "user", "content": next_question},
+    ]
+
+
+def judge_follow_up(answer: Any, trial: Trial) -> None:
+    trial.scenario("A second question that makes no sense without the first.")
+    texts = ["What is the capital of Peru?", "Lima.", "And of Norway?"]
+    messages = answer(*texts)
+    expect(isinstance(messages, list), "a list of messages", gave(messages))
+    trial.send(messages=messages)
+    expect_equal([text_in(m) for m in messages], texts, "the whole conversation, in order")
+    expect_equal([m["role"] for m in messages], ["user", "assistant", "user"], "these roles")
+
+
+def tokens_for(client: Any, question: str) -> Any:
+    reply = client.messages.create(
+        model=MODEL,
+        max_tokens=100,
+        messages=[{"role": "user", "content": question}],
+    )
+    return reply.usage.input_tokens + reply.usage.output_tokens
+
+
+def judge_tokens_for(answer: Any, trial: Trial) -> None:
+    for question, tokens_in, tokens_out in [("Why is snow white?", 40, 7), ("Hello!", 9, 21)]:
+        trial.scenario(f"The model reads {tokens_in} tokens and writes {tokens_out}.")
+        usage = {"input_tokens": tokens_in, "output_tokens": tokens_out}
+        got = answer(trial.client([turn("A reply.", usage=usage)]), question)
+        expect_equal(text_in(trial.requests[0]["messages"][-1]), question, "the question sent")
+        expect_equal(got, tokens_in + tokens_out, "input plus output tokens")
+
+
+EXERCISES = [
+    Exercise(
+        "follow_up",
+        [judge_follow_up],
+        [
+            "The model remembers nothing, so all three texts must be in the list.",
+            'Each message is a dict with "role" and "content". The model\'s role is "assistant".',
+        ],
+    ),
+    Exercise(
+        "tokens_for",
+        [judge_tokens_for],
+        [
+            "Start from the client.messages.create(...) call in this chapter.",
+            "reply.usage has two counts: input_tokens and output_tokens.",
+        ],
+    ),
+]

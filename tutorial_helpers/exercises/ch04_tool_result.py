@@ -1,0 +1,78 @@
+"""Chapter 04's exercises."""
+
+from typing import Any
+
+from ..fake.scripted import turn
+from ..fake.source import Json
+from ..settings import MODEL
+from ..taught import calls_in, result_for, text_of
+from ..world import WEATHER_TOOL, get_weather
+from .exercise import Exercise
+from .scripts import THINKING, converse, expect_answer, expect_in_results, weather
+from .trial import Trial, expect, expect_equal, gave, reply_of, text_in
+
+
+def results_turn(reply: Any) -> Json:
+    results = [result_for(c, get_weather(**c.input)) for c in calls_in(reply)]  # type: ignore[arg-type]
+    return {"role": "user", "content": results}
+
+
+def judge_results_turn(answer: Any, trial: Trial) -> None:
+    for cities in (["Lima"], ["Oslo", "Lagos"]):
+        trial.scenario(f"The model says a word, then asks about {' and '.join(cities)}.")
+        reply = reply_of("Let me look.", *map(weather, cities))
+        got = answer(reply)
+        is_message = isinstance(got, dict) and "role" in got
+        expect(is_message, "one message: a dict with role and content", gave(got))
+        trial.send(messages=[{"role": "user", "content": "Weather?"}, reply.to_param(), got])
+        sent = {result["tool_use_id"]: text_in(result) for result in trial.results()}
+        for call, city in zip(calls_in(reply), cities, strict=True):
+            expect_equal(sent[call.id], get_weather(city), f"the weather in {city}")
+
+
+def round_trip(client: Any, question: str) -> str:
+    settings = {"model": MODEL, "max_tokens": 1024, "tools": [WEATHER_TOOL]}
+    messages: list[Json] = [{"role": "user", "content": question}]
+    reply = client.messages.create(messages=messages, **settings)
+    if not calls_in(reply):
+        return text_of(reply)
+    results = [result_for(c, get_weather(**c.input)) for c in calls_in(reply)]  # type: ignore[arg-type]
+    messages.append({"role": "assistant", "content": reply.content})
+    messages.append({"role": "user", "content": results})
+    return text_of(client.messages.create(messages=messages, **settings))
+
+
+def judge_round_trip(answer: Any, trial: Trial) -> None:
+    trial.scenario("The model asks about one city.")
+    got = converse(trial, answer, "Is Lima foggy?", turn(weather("Lima")), turn("Yes, it is."))
+    expect_answer(trial, got, "Yes, it is.", rounds=2)
+    expect_in_results(trial, get_weather("Lima"))
+    trial.scenario("The model thinks, then asks about two cities.")
+    calls = turn(THINKING, weather("Oslo"), weather("Lagos"))
+    got = converse(trial, answer, "Oslo or Lagos?", calls, turn(THINKING, "Lagos is warmer."))
+    expect_answer(trial, got, "Lagos is warmer.", rounds=2)
+    expect_in_results(trial, get_weather("Oslo"), get_weather("Lagos"))
+    trial.scenario("The model needs no tool.")
+    expect_answer(trial, converse(trial, answer, "Hello!", turn("Hi!")), "Hi!", rounds=1)
+
+
+EXERCISES = [
+    Exercise(
+        "results_turn",
+        [judge_results_turn],
+        [
+            "A reply can hold more than one call, and each needs its own result.",
+            "Make a list with result_for(call, get_weather(**call.input)) for each call.",
+            'Return {"role": "user", "content": that list}.',
+        ],
+    ),
+    Exercise(
+        "round_trip",
+        [judge_round_trip],
+        [
+            "Send the question. If the reply has no calls, its text is already the answer.",
+            "The second request holds three messages: question, assistant turn, results.",
+            "Use the client that is passed in, and send tools in both requests.",
+        ],
+    ),
+]

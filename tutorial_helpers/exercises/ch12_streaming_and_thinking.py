@@ -1,0 +1,90 @@
+"""Chapter 12's exercises."""
+
+import json
+from typing import Any
+
+from ..fake.scripted import tool_use, turn
+from ..fake.source import Json
+from ..settings import MODEL
+from ..taught.errors import IncompleteReply
+from .exercise import Exercise
+from .scripts import weather
+from .trial import Trial, expect_equal, expect_raises
+
+NOTES = {"type": "thinking", "thinking": "They will want to know about rain."}
+
+
+def events_of(trial: Trial, *blocks: str | Json, fault: str = "ok") -> list[Any]:
+    client = trial.client([turn(*blocks)], faults=(fault,))
+    return list(
+        client.messages.create(
+            model=MODEL, max_tokens=100, messages=[{"role": "user", "content": "Hi"}], stream=True
+        )
+    )
+
+
+def visible_text(events: list[Any]) -> str:
+    deltas = [e.delta for e in events if e.type == "content_block_delta"]
+    return "".join(d.text for d in deltas if d.type == "text_delta")
+
+
+def judge_visible_text(answer: Any, trial: Trial) -> None:
+    text = "It is foggy in Lima this morning."
+    trial.scenario("The reply is text, in several fragments.")
+    expect_equal(answer(events_of(trial, text)), text)
+    trial.scenario("The reply has thinking, text and a call.")
+    expect_equal(answer(events_of(trial, NOTES, text, weather("Oslo"))), text)
+
+
+def finished_calls(events: list[Any]) -> list[tuple[str, Any]]:
+    names, buffers, stop_reason = {}, {}, None
+    for event in events:
+        if event.type == "content_block_start":
+            if event.content_block.type == "tool_use":
+                names[event.index] = event.content_block.name
+                buffers[event.index] = ""
+        elif event.type == "content_block_delta" and event.index in buffers:
+            buffers[event.index] += event.delta.partial_json
+        elif event.type == "message_delta":
+            stop_reason = event.delta.stop_reason
+    if stop_reason not in ("tool_use", "end_turn"):
+        raise IncompleteReply(f"The stream ended with {stop_reason}.")
+    return [(names[i], json.loads(buffers[i] or "{}")) for i in names]
+
+
+def judge_finished_calls(answer: Any, trial: Trial) -> None:
+    cities = ["Samarkand", "Tashkent"]
+    trial.scenario("Text, then two calls, each in several fragments.")
+    got = answer(events_of(trial, "Let me look.", *map(weather, cities)))
+    expect_equal(got, [("get_weather", {"city": city}) for city in cities])
+    trial.scenario("A call has no arguments.")
+    expect_equal(answer(events_of(trial, tool_use("get_time"))), [("get_time", {})])
+    trial.scenario("The reply has no call.")
+    expect_equal(answer(events_of(trial, NOTES, "Hello!")), [])
+    trial.scenario("The reply is cut off at max_tokens, in its second call.")
+    cut = events_of(trial, *map(weather, cities), fault="cut")
+    expect_raises(IncompleteReply, "IncompleteReply", lambda: answer(cut))
+    trial.scenario("The connection drops, so no stop reason ever comes.")
+    dropped = events_of(trial, *map(weather, cities), fault="drop")
+    expect_raises(IncompleteReply, "IncompleteReply", lambda: answer(dropped))
+
+
+EXERCISES = [
+    Exercise(
+        "visible_text",
+        [judge_visible_text],
+        [
+            'Only "content_block_delta" events carry fragments, and not all of those are text.',
+            'Keep the deltas whose type is "text_delta", and join their .text.',
+        ],
+    ),
+    Exercise(
+        "finished_calls",
+        [judge_finished_calls],
+        [
+            "Start from join_arguments. A call's name is in its content_block_start event.",
+            'The stop reason is event.delta.stop_reason, in the "message_delta" event.',
+            "Start with stop_reason = None, and test it before you parse anything.",
+        ],
+    ),
+]

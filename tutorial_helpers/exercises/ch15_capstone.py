@@ -1,0 +1,140 @@
+"""Chapter 15's exercises."""
+
+import logging
+import sqlite3
+from typing import Any, Literal
+
+from pydantic import BaseModel, Field
+
+from ..fake.api import FakeAPI
+from ..fake.scripted import Scripted, tool_use, turn
+from ..fake.source import Json
+from ..taught import result_for, run_loop
+from ..taught.chat import Chat
+from ..taught.errors import IncompleteReply, ToolError, TooManyRounds
+from ..taught.tool import Tool
+from ..world import CANCEL_ORDER, FIND_ORDER, WEATHER_TOOL, Shop, get_weather
+from .capstone_suite import SCENARIOS
+from .exercise import Exercise
+from .trial import NotYet, Trial
+
+
+class Ticket(BaseModel):
+    category: Literal["delivery", "refund", "other"]
+    order_number: str | None
+    urgency: int = Field(ge=1, le=3)
+
+
+def own_order(shop: Shop, customer_id: str, order_number: str) -> Json:
+    order = shop.find_order(order_number)
+    if order.get("customer_id") != customer_id:
+        raise ToolError("There is no such order on this account.")
+    return {key: value for key, value in order.items() if key != "note"}
+
+
+def support_tools(shop: Shop, customer_id: str) -> list[Tool]:
+    def find_order(order_number: str) -> Json:
+        return own_order(shop, customer_id, order_number)
+
+    def list_orders() -> list[Json]:
+        return shop.list_orders(customer_id)
+
+    nothing = {"type": "object", "properties": {}}
+    return [
+        Tool(**FIND_ORDER, handler=find_order),
+        Tool("list_orders", "List this customer's orders.", nothing, list_orders),
+        Tool(**CANCEL_ORDER),
+    ]
+
+
+def settle(chat: Chat, call: Any, shop: Shop, customer_id: str, approve: Any) -> None:
+    number = call.input["order_number"]
+    try:
+        own_order(shop, customer_id, number)
+        if not approve(call):
+            raise ToolError("Not cancelled: the customer said no.")
+        chat.add_tool_result(call, shop.cancel_order(number))
+    except ToolError as error:
+        chat.add_tool_result(call, str(error), is_error=True)
+    except sqlite3.Error:
+        logging.exception("Could not cancel %s", number)
+        chat.add_tool_result(call, "The shop is down.", is_error=True)
+
+
+def support(client: Any, shop: Shop, customer_id: str, question: str, approve: Any) -> Json:
+    tools = support_tools(shop, customer_id)
+    chat = Chat(client, tools=tools, catch_errors=True)
+    try:
+        reply = chat.send(question)
+        for _ in range(3):
+            if not reply.pending:
+                break
+            for call in reply.pending:
+                settle(chat, call, shop, customer_id, approve)
+            reply = chat.send()
+        if not reply.pending:
+            return {"answer": reply.text, "ticket": None}
+    except (TooManyRounds, IncompleteReply) as error:
+        logging.info("Handing over to a person: %s", error)
+    ticket = Chat(client).send(f"Write a ticket for: {question}", schema=Ticket)
+    return {"answer": None, "ticket": ticket.data}
+
+
+def test_weather_agent(agent: Any) -> None:
+    call = tool_use("get_weather", city="Oslo")
+    api = FakeAPI(Scripted([turn(call), turn("It is windy.")]))
+    assert agent(api.sdk_client(), "Weather in Oslo?") == "It is windy."
+    [result] = api.exchanges[-1].request["messages"][-1]["content"]
+    assert result["content"] == get_weather("Oslo")
+
+
+def judge_test_weather_agent(answer: Any, trial: Trial) -> None:
+    def agent(client: Any, question: str, look_up: Any = get_weather) -> str:
+        def run_tool(call: Any) -> Json:
+            return result_for(call, look_up(**call.input))
+
+        return run_loop(client, question, [WEATHER_TOOL], run_tool)
+
+    def mute(client: Any, question: str) -> str:
+        agent(client, question)
+        return ""
+
+    trial.scenario("A correct agent.")
+    try:
+        answer(agent)
+    except AssertionError:
+        raise NotYet("your test to pass", "one of its assertions failed") from None
+    for description, faulty in {
+        "An agent that loses the model's answer.": mute,
+        "An agent whose tool always says 'sunny'.": lambda c, q: agent(c, q, lambda city: "sunny"),
+    }.items():
+        trial.scenario(description)
+        try:
+            answer(faulty)
+        except AssertionError:
+            continue
+        raise NotYet("your test to fail", "it passed")
+
+
+EXERCISES = [
+    Exercise(
+        "support",
+        SCENARIOS,
+        [
+            "Start with a Chat and the two look-ups, and let the report tell you what is next.",
+            "Tool(**CANCEL_ORDER) has no handler, so it pauses. Your code then checks ownership, "
+            "asks approve, cancels, and calls add_tool_result. catch_errors covers none of that.",
+            "max_rounds starts again with each send, so count the pauses yourself. For the "
+            "ticket, use a fresh Chat with no tools, and send(..., schema=Ticket).data.",
+        ],
+        needs=("own_order", "support_tools", "settle"),
+    ),
+    Exercise(
+        "test_weather_agent",
+        [judge_test_weather_agent],
+        [
+            "A script says the same whatever the tool returns, so the answer alone proves little.",
+            'The result is in api.exchanges[-1].request["messages"][-1]["content"][0].',
+        ],
+    ),
+]
