@@ -9,6 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import nbformat
+import zmq
 from jupyter_client.kernelspec import KernelSpec, KernelSpecManager
 from jupyter_client.manager import AsyncKernelManager
 from nbclient import NotebookClient
@@ -29,7 +30,8 @@ class _ThisInterpreter(KernelSpecManager):
 
     def get_kernel_spec(self, kernel_name: str) -> KernelSpec:
         argv = [sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}"]
-        return KernelSpec(argv=argv, language="python", display_name="Python 3")
+        metadata = {"supported_encryption": "curve"}
+        return KernelSpec(argv=argv, language="python", display_name="Python 3", metadata=metadata)
 
 
 def refresh(path: Path, record: bool = False, top_up: bool = False) -> None:
@@ -56,6 +58,8 @@ def execute(notebook: NotebookNode, folder: Path, env: dict[str, str] | None = N
     """Run every cell in `folder`: offline and strict, unless `env` says otherwise."""
     offline = {"TUTORIAL_STRICT": "1", "TUTORIAL_LIVE": "", "TUTORIAL_RECORD": ""}
     manager = AsyncKernelManager(kernel_spec_manager=_ThisInterpreter())
+    if manager.has_trait("transport_encryption") and zmq.has("curve"):
+        manager.transport_encryption = "auto"  # or the kernel warns at every start
     client = NotebookClient(notebook, km=manager, timeout=CELL_SECONDS, store_widget_state=False)
     try:
         client.execute(

@@ -1,0 +1,65 @@
+import json
+
+import nbformat
+import pytest
+from nbformat.v4 import new_code_cell, new_notebook
+
+from tests.fake.loopback import serving
+from tutorial_helpers.instructor.refresh import WIDGET_MIME, RefreshError, refresh
+
+ASK = """
+from tutorial_helpers import Chat, connect
+for question in {}:
+    print(Chat(connect("demo")).send(question).text)
+"""
+
+
+def save(folder, *sources):
+    path = folder / "démo one.ipynb"
+    nbformat.write(new_notebook(cells=[new_code_cell(source) for source in sources]), path)
+    return path
+
+
+def questions_in(folder):
+    recordings = json.loads((folder / "cassettes" / "demo.json").read_bytes())["recordings"]
+    return [each["request"]["messages"][0]["content"] for each in recordings]
+
+
+def test_refreshing_is_stable_whatever_saved_the_file(tmp_path):
+    widget = "import ipywidgets\nipywidgets.HTML('hi')"
+    path = save(tmp_path, "print('é', flush=True)\nprint(2)", widget, widget)
+    refresh(path)
+    first = path.read_bytes()
+    notebook = nbformat.reads(first.decode(), 4)
+    assert [output.text for output in notebook.cells[0].outputs] == ["é\n2\n"]
+    assert WIDGET_MIME not in first.decode() and "widgets" not in notebook.metadata
+    assert len({cell.id for cell in notebook.cells}) == 3
+    path.write_bytes(b"\xef\xbb\xbf" + first.replace(b"\n", b"\r\n"))
+    refresh(path)
+    assert path.read_bytes() == first
+
+
+def test_recording_anew_topping_up_and_failing(tmp_path, monkeypatch):
+    with serving() as server:
+        monkeypatch.setenv("TUTORIAL_OLLAMA_URL", server.url)
+        refresh(save(tmp_path, ASK.format(["a", "b"])), record=True)
+        refresh(save(tmp_path, ASK.format(["b", "c"])), top_up=True)
+        assert (questions_in(tmp_path), len(server.seen)) == (["b", "c"], 3)
+        refresh(save(tmp_path, ASK.format(["c"])), record=True)
+        assert (questions_in(tmp_path), len(server.seen)) == (["c"], 4)
+
+        path = save(tmp_path, ASK.format(["d"]), "1 / 0")
+        before = path.read_bytes()
+        with pytest.raises(RefreshError, match="ZeroDivisionError"):
+            refresh(path, record=True)
+        assert (questions_in(tmp_path), path.read_bytes()) == (["c"], before)
+        with pytest.raises(RefreshError, match="No recording"):
+            refresh(path)
+
+
+@pytest.mark.parametrize("content", [b"", b"[]", b"{}", b"\xff\xfe"])
+def test_a_file_that_is_no_notebook_is_named(tmp_path, content):
+    path = tmp_path / "broken.ipynb"
+    path.write_bytes(content)
+    with pytest.raises(RefreshError, match="broken.ipynb"):
+        refresh(path)
