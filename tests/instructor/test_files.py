@@ -44,6 +44,7 @@ def test_two_notebooks_with_one_name_are_refused():
         b"{}",
         b"<<<<<<< HEAD",
         b'{"nbformat": 99}',
+        b'{"nbformat": 4.0, "nbformat_minor": 5.0, "metadata": {}, "cells": []}',
         b'{"nbformat": 4, "nbformat_minor": 4, "metadata": {}}',
         b'{"nbformat": 4, "nbformat_minor": 4, "metadata": {}, "cells": [{}]}',
         b'{"nbformat": 4, "nbformat_minor": 4, "metadata": {}, "cells": [{"metadata": {}}]}',

@@ -54,10 +54,12 @@ def read_notebook(path: Path) -> NotebookNode:
     try:
         text = path.read_text(encoding="utf-8-sig")
         notebook: NotebookNode = nbformat.reads(text, 4, capture_validation_error=problems)
-    except (ValueError, TypeError, AttributeError, nbformat.ValidationError) as error:
+    except OSError:
+        raise
+    except Exception as error:  # nbformat meets a malformed file with almost any exception
         problems["reading"] = error
     for problem in problems.values():
-        cause = str(problem).partition("\n")[0][:200]
+        cause = str(problem).partition("\n")[0][:200] or "its structure is wrong"
         raise CommandError(f"{path} is not a valid notebook in UTF-8: {cause}")
     return notebook
 
