@@ -25,7 +25,8 @@ def test_every_exercise_of_the_course_is_solved_in_its_own_notebook(chapter, tmp
     assert len(solved) == len(exercises(chapter))
     for answer, check in solved:
         assert answer.source == solution_source(answer.metadata.exercise).strip()
-        assert check.outputs[-1].data["text/plain"].startswith("✓ Passed")
+        [verdict] = [output for output in check.outputs if output.output_type == "execute_result"]
+        assert verdict.data["text/plain"].startswith("✓ Passed")
     assert chapter.read_bytes() == before
     assert list(tmp_path.glob("cassettes/*.json")) and list(tmp_path.glob("figures/*.svg"))
 
