@@ -11,9 +11,12 @@ CHAPTERS = chapters_in(course_folder() / "notebooks")
 
 
 def exercises(path):
-    cells = read_notebook(path).cells
+    """Each exercise's cell, with the last cell that checks it."""
+    cells = [cell for cell in read_notebook(path).cells if cell.cell_type == "code"]
     return [
-        (cell, cells[index + 1]) for index, cell in enumerate(cells) if "exercise" in cell.metadata
+        (cell, [each for each in cells if f'check("{cell.metadata.exercise}"' in each.source][-1])
+        for cell in cells
+        if "exercise" in cell.metadata
     ]
 
 
@@ -35,7 +38,7 @@ def test_every_exercise_of_the_course_is_solved_in_its_own_notebook(chapter, tmp
     ("name", "check", "cause"),
     [
         (None, 'check("{name}", 0)', "did not pass"),
-        (None, "pass", "shows no verdict"),
+        (None, "pass", "No later cell shows its verdict"),
         (None, "1 / 0", "ZeroDivisionError"),
         ("no_such_exercise", "pass", "has no solution"),
     ],

@@ -1,5 +1,6 @@
 """`tool-course solutions`: the chapters with every exercise solved, run and checked."""
 
+import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -43,17 +44,18 @@ def solved(path: Path) -> NotebookNode:
     for name, _, outputs in _exercises(notebook):
         verdicts = [output.get("data", {}).get("text/plain", "") for output in outputs]
         if not any(verdict.startswith(PASSED) for verdict in verdicts):
-            said = "\n".join(verdicts).strip() or "The cell after it shows no verdict."
+            said = "\n".join(verdicts).strip() or "No later cell shows its verdict."
             raise CommandError(f"{path}: the solution of {name!r} did not pass. {said}")
     normalise(notebook)
     return notebook
 
 
 def _exercises(notebook: NotebookNode) -> Iterator[tuple[str, NotebookNode, list[NotebookNode]]]:
-    """Each exercise's name, its cell, and the outputs of the first check after it."""
+    """Each exercise's name, its cell, and the outputs of its first check after that."""
     code = [cell for cell in notebook.cells if cell.cell_type == "code"]
     for index, cell in enumerate(code):
         if "exercise" in cell.metadata.get("tags", []):
-            checks = (later for later in code[index + 1 :] if "check(" in later.source)
-            check = next(checks, NotebookNode())
-            yield cell.metadata.get("exercise", ""), cell, check.get("outputs", [])
+            name = cell.metadata.get("exercise", "")
+            call = re.compile(rf"""check\(\s*["']{re.escape(name)}["']""")
+            checks = (later.outputs for later in code[index + 1 :] if call.search(later.source))
+            yield name, cell, next(checks, [])
