@@ -1,15 +1,17 @@
 import datetime
 import json
+from functools import partial
 
 import anthropic
 import pytest
-from pydantic import BaseModel, field_validator
+from pydantic import BaseModel, Field, field_validator
 
 from tutorial_helpers import (
     Chat,
     FakeAPI,
     IncompleteReply,
     Scripted,
+    Simulated,
     Tool,
     ToolError,
     TooManyRounds,
@@ -278,6 +280,7 @@ def test_a_schema_lasts_through_tools_and_a_pause_and_no_longer(schema, text, da
         (turn('{"n": [', stop_reason="max_tokens"), "cut off"),
         (turn('{"n": []}', stop_reason="refusal"), "refused"),
         (turn("Sure!"), "invalid"),
+        (turn('{"n": [], "x": NaN}'), "invalid"),
         (turn('{"n": [4]}'), "invalid.*maximum"),
     ],
 )
@@ -286,3 +289,43 @@ def test_a_bad_structured_reply_says_which(reply, which):
     with pytest.raises(IncompleteReply, match=which):
         chat.send("Go", schema=NESTED)
     assert chat.send("Again").text == "Done."
+
+
+def test_the_model_cannot_replace_a_default_that_the_schema_does_not_list():
+    def orders_of(customer_id):
+        return customer_id
+
+    nothing = {"type": "object", "properties": {}}
+    for handler in (partial(orders_of, customer_id="C1"), lambda customer_id="C1": customer_id):
+        tool = Tool("act", "", nothing, handler)
+        assert result_of(tool, {})["content"] == "C1"
+        assert "leave out customer_id" in result_of(tool, {"customer_id": "C2"})["content"]
+
+
+def test_a_result_that_is_not_data_is_a_bug():
+    with pytest.raises(TypeError, match="must be a JSON value"):
+        result_of(Tool("act", "", ANY, lambda: object()), {}, catch_errors=True)
+
+
+def test_half_a_character_does_not_spoil_the_chat():
+    assert result_of(Tool("act", "", ANY, lambda: "f\udcff.txt"), {})["content"] == "f?.txt"
+
+
+def test_a_saved_pause_is_resumed_by_a_new_chat():
+    chat, api = chat_with([turn(tool_use("wait")), DONE], Tool("wait", "", ANY))
+    chat.send("Go")
+    saved = json.dumps([chat.messages, [call.to_dict() for call in chat.pending]])
+    messages, calls = json.loads(saved)
+    pending = [anthropic.types.ToolUseBlock(**call) for call in calls]
+    later = Chat(chat.client, tools=chat.tools, messages=messages, pending=pending)
+    later.add_tool_result(pending[0], "Approved.")
+    assert later.send().text == "Done."
+    assert results(api)[0]["content"] == "Approved."
+
+
+def test_the_stand_in_keeps_to_bounds_that_were_sent_only_as_a_description():
+    class Ticket(BaseModel):
+        urgency: int = Field(ge=1, le=3)
+
+    chat = Chat(FakeAPI(Simulated()).sdk_client())
+    assert chat.send("I have waited 9 days.", schema=Ticket).data == Ticket(urgency=1)

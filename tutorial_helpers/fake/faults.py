@@ -38,7 +38,9 @@ def queue(faults: Iterable[int | str]) -> deque[int | str]:
 
 def http_error(status: int) -> ApiError:
     kind, message = ERRORS.get(status) or ERRORS[status // 100 * 100]
-    explanation = "This failure was asked for, in the fake's list of faults."
+    explanation = "A staged failure, from the fake's list of faults."
+    if status == 429 or status >= 500:
+        explanation += " A real one is usually temporary: wait, then send the request again."
     return ApiError(status, kind, message, explanation, headers={"retry-after-ms": "10"})
 
 

@@ -16,5 +16,8 @@ def notify(text: str) -> None:
         return
     from IPython.display import display
 
-    html = f'<div style="{_STYLE}">{escape(text)}</div>'
+    lines = escape(text).split("\n")
+    shown, folded = "\n".join(lines[:2]), "\n".join(lines[2:])
+    body = f"<details><summary>{shown}</summary>{folded}</details>" if folded else shown
+    html = f'<div class="mathjax_ignore" style="{_STYLE}">{body}</div>'
     display({"text/plain": text, "text/html": html}, raw=True)

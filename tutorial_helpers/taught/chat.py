@@ -110,9 +110,9 @@ class Chat:
     max_rounds: int = 8
     catch_errors: bool = False
     messages: list[Json] = field(default_factory=list)
-    pending: list[ToolUseBlock] = field(default_factory=list, init=False)
-    total_usage: TotalUsage = field(default_factory=TotalUsage, init=False)
-    schema: Schema | None = field(default=None, init=False)
+    pending: list[ToolUseBlock] = field(default_factory=list)
+    total_usage: TotalUsage = field(default_factory=TotalUsage)
+    schema: Schema | None = None
 
     def send(
         self, text: str | None = None, tool_choice: Json | None = None, schema: Schema | None = None

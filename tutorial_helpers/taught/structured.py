@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import json
 from typing import TYPE_CHECKING, Any
 
 from anthropic import transform_schema
+from pydantic_core import from_json
 
 from .blocks import Json, text_of
 from .errors import IncompleteReply, ToolError
@@ -25,6 +25,6 @@ def read_data(reply: Message, schema: Schema) -> Any:
     """The reply's JSON, checked against the whole of `schema`."""
     require_complete(reply)
     try:
-        return validated(schema, json.loads(text_of(reply)))
-    except (json.JSONDecodeError, ToolError) as error:
+        return validated(schema, from_json(text_of(reply), allow_inf_nan=False))
+    except (ValueError, ToolError) as error:
         raise IncompleteReply(f"The reply is invalid: {error}") from None

@@ -28,12 +28,14 @@ class Tool:
     description: str
     input_schema: Schema
     handler: Callable[..., Any] | None = None
+    strict: bool = False
 
     def definition(self) -> Json:
         schema = self.input_schema
         if not isinstance(schema, dict):
             schema = {"type": "object", **schema.model_json_schema()}
-        return {"name": self.name, "description": self.description, "input_schema": schema}
+        basics = {"name": self.name, "description": self.description, "input_schema": schema}
+        return {**basics, "strict": True} if self.strict else basics
 
 
 def tool_for(call: ToolUseBlock, tools: Sequence[Tool]) -> Tool:
@@ -44,22 +46,39 @@ def tool_for(call: ToolUseBlock, tools: Sequence[Tool]) -> Tool:
     raise ToolError(f"There is no tool {call.name}. The tools are: {names}.")
 
 
+def require_fit(handler: Callable[..., Any], arguments: Json, listed: Json | None) -> None:
+    """The handler takes these arguments, and none replaces a default that the schema hides."""
+    try:
+        signature(handler).bind(**arguments)
+    except TypeError as error:
+        raise ToolError(f"Wrong arguments: {error}") from None
+    for name, parameter in signature(handler).parameters.items():
+        is_preset = parameter.default is not parameter.empty
+        is_unlisted = listed is not None and name not in listed
+        if is_preset and is_unlisted and name in arguments:
+            raise ToolError(f"Wrong arguments: leave out {name}.")
+
+
 def arguments_for(call: ToolUseBlock, tool: Tool) -> Json:
     """The call's arguments, once they fit both the schema and the handler."""
     if "INVALID_JSON" in call.input:  # how a provider adapter marks broken JSON
         raise ToolError("The arguments are not a valid JSON object. Try again.")
-    arguments = dict(validated(tool.input_schema, call.input))
+    schema = tool.input_schema
+    arguments = dict(validated(schema, call.input))
     if tool.handler is not None:
-        try:
-            signature(tool.handler).bind(**arguments)
-        except TypeError as error:
-            raise ToolError(f"Wrong arguments: {error}") from None
+        listed = schema.get("properties") if isinstance(schema, dict) else None
+        require_fit(tool.handler, arguments, listed)
     return arguments
 
 
 def as_text(value: Any) -> str:
     """A string as it is, and any other JSON value or pydantic model as JSON."""
-    return value if isinstance(value, str) else to_json(value).decode()
+    if isinstance(value, str):  # half a character would spoil every later request
+        return value.encode("utf-8", "replace").decode()
+    try:
+        return to_json(value).decode()
+    except ValueError as error:
+        raise TypeError(f"A result must be a JSON value. {error}") from None
 
 
 def run_call(call: ToolUseBlock, tools: Sequence[Tool], catch_errors: bool = False) -> Json | None:

@@ -1,5 +1,6 @@
 """Values that fit a schema, for a structured answer or a forced call."""
 
+import re
 from typing import Any
 
 from ..errors import NoReply
@@ -24,6 +25,7 @@ _FORMATS = {
 }
 _NEUTRAL = listed("other unknown general neutral normal medium none")
 _PROSE = listed("answer reply response summary message text explanation result reason")
+_BOUND = re.compile(r"\b(minimum|maximum): (-?\d{1,15}(?:\.\d+)?)[,}]")
 MAX_VALUES = 1000
 
 
@@ -32,6 +34,7 @@ def structured_answer(schema: Json, turn: Turn, sentence: str) -> Any:
     from jsonschema import Draft202012Validator
     from referencing import Registry
 
+    schema = _with_bounds(schema)
     tool = Tool({"name": "", "input_schema": schema})
     known = Reading(tool, turn.question[:MAX_QUESTION]).arguments
     for parameter in tool.parameters:
@@ -59,6 +62,18 @@ def structured_answer(schema: Json, turn: Turn, sentence: str) -> Any:
             'Loosen the schema, or ask a real model: pass live="ollama" to connect.',
         )
     return answer
+
+
+def _with_bounds(schema: Any) -> Any:
+    """Takes back the bounds that the SDK's transform_schema moves into descriptions."""
+    if isinstance(schema, list):
+        return [_with_bounds(item) for item in schema]
+    if not isinstance(schema, dict):
+        return schema
+    description = schema.get("description")
+    found = _BOUND.findall(description) if isinstance(description, str) else []
+    bounds = {name: float(value) if "." in value else int(value) for name, value in found}
+    return bounds | {key: _with_bounds(value) for key, value in schema.items()}
 
 
 def filled(parameter: Parameter, known: Json) -> Any:
