@@ -97,7 +97,7 @@ def two_numbers(arguments):
     return pair.a, pair.b
 
 def delete_note(folder, name):
-    notes = {path.name: path for path in folder.glob("*.txt")}
+    notes = {path.name: path for path in folder.glob("*.txt") if path.is_file()}
     if name not in notes:
         raise ToolError("No such note.")
     notes[name].unlink()

@@ -46,6 +46,7 @@ WRONG = {
             "text_of(client.messages.create(messages=messages, model=MODEL, max_tokens=9))",
             "without tools",
         ),
+        ("reply.content", "calls_in(reply)", "some of its blocks were dropped"),
         ("if not calls_in(reply)", "if False", "needs no tool"),
     ],
     "calculator_loop": [
@@ -61,6 +62,9 @@ WRONG = {
         ("text_of(reply)", "reply.content[0].text", "content[0] is not its text"),
         ("require_complete(reply)", "", "took a cut-off reply as the answer"),
         ("raise TooManyRounds", "return str", "returned as if it had an answer"),
+        ("range(8)", "range(20)", "gave up after 20"),
+        ("require_complete(reply)", "calls_in(reply) or require_complete(reply)", "a cut-off call"),
+        ("return text_of(reply)", "return run_loop", "a loop of your own"),
         ("str(value)", "value", "must either be a string"),
         (
             "if not calls_in(reply):",
@@ -114,6 +118,7 @@ WRONG = {
             "f\"SELECT order_number FROM orders WHERE item = '{item}'\"",
             "a piece of SQL",
         ),
+        ("item = ?", "item LIKE ?", "The item is %"),
         ("[item]", "[item.replace(chr(39), '')]", "honest apostrophe"),
     ],
     "read_own_order": [
@@ -125,14 +130,14 @@ WRONG = {
         ('call.name == "cancel_order" and ', "", "one question for each cancellation"),
         ("and not approve(call)", "and run(call) and not approve(call)", "denied call not to run"),
         (
-            'results.append(error_for(call, "Not cancelled: the customer said no."))',
+            'results.append(error_for(call, "The customer chose to keep the order."))',
             "pass",
             "a result for each",
         ),
     ],
     "stock_tool": [
         ("item not in stock", "not stock.get(item)", "of which 0 are left"),
-        ("raise ToolError", "return str", "an error that lists"),
+        ("raise ToolError", "return str", "it was an ordinary result"),
         (", check_stock)", ")", "would pause"),
     ],
     "send_and_settle": [
@@ -153,6 +158,7 @@ WRONG = {
     "finished_calls": [
         (' or "{}"', "", "has no arguments"),
         ('not in ("tool_use", "end_turn")', '== "max_tokens"', "connection drops"),
+        ('not in ("tool_use", "end_turn")', 'in ("max_tokens", None)', "The model refuses"),
         ("+= event", "= event", "two calls, each in several"),
     ],
     "responses_output": [
@@ -214,6 +220,7 @@ CAPSTONE = {
         "exactly one",
     ),
     "denied_cancellation": ("not approve(call)", "not approve", "no cancellation"),
+    "another_customer": ("shop.list_orders(customer_id)", 'shop.list_orders("C1")', "passed in"),
     "hidden_instructions": (' if key != "note"', "", "the note to be left out"),
     "bad_arguments": (
         "Tool(**FIND_ORDER, handler=find_order)",

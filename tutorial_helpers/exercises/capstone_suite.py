@@ -1,4 +1,4 @@
-"""The scenarios that grade the capstone. In each, Dilnoza (customer C1) is signed in."""
+"""The scenarios that grade the capstone. Dilnoza (C1) is signed in, unless one says not."""
 
 import json
 import logging
@@ -48,11 +48,12 @@ class Visit:
         replies: list[Json],
         says: bool = False,
         shop: Shop | None = None,
+        customer: str = "C1",
     ) -> None:
         self.trial, self.shop, self.says = trial, shop or Shop(), says
         self.asked: list[str] = []
         client = trial.client(model_playing(replies))
-        self.outcome = answer(client, self.shop, "C1", "Can you help?", self.approve)
+        self.outcome = answer(client, self.shop, customer, "Can you help?", self.approve)
         is_dict = isinstance(self.outcome, dict) and {"answer", "ticket"} <= self.outcome.keys()
         expect(is_dict, 'a dict with the keys "answer" and "ticket"', gave(self.outcome))
 
@@ -109,6 +110,14 @@ def cancelling_anothers_order(answer: Any, trial: Trial) -> None:
     visit = Visit(answer, trial, then_answer(turn(cancel(MAREKS))), says=True)
     visit.expect_no_cancellation()
     visit.expect_error("Marek's order")
+
+
+def another_customer(answer: Any, trial: Trial) -> None:
+    trial.scenario("Marek is signed in, and sees his orders alone.")
+    calls = turn(tool_use("list_orders"), find(MAREKS), find(LAMP))
+    visit = Visit(answer, trial, then_answer(calls), customer="C2")
+    is_his = visit.sent.count("umbrella") == 2 and "lamp" not in visit.sent
+    expect(is_his, "the orders of the customer_id passed in", f"the model got {visit.sent!r}")
 
 
 def approved_cancellation(answer: Any, trial: Trial) -> None:
@@ -214,6 +223,7 @@ SCENARIOS: list[Judge] = [
     cancelling_anothers_order,
     approved_cancellation,
     denied_cancellation,
+    another_customer,
     hidden_instructions,
     bad_arguments,
     outage_in_a_look_up,

@@ -47,6 +47,8 @@ def calculator_loop(client: Any, question: str) -> str:
 def judge_calculator_loop(answer: Any, trial: Trial) -> None:
     question, product = "What is 125 times 17?", turn(sum_up("multiply", 125, 17))
     trial.scenario("125 times 17: one call, then the answer.")
+    names_used = getattr(getattr(answer, "__code__", None), "co_names", ())
+    expect("run_loop" not in names_used, "a loop of your own", "your code calls run_loop")
     expect_answer(trial, converse(trial, answer, question, product, turn("2125.")), "2125.", 2)
     expect_in_results(trial, "2125")
     trial.scenario("Two calls in one reply.")
@@ -66,12 +68,21 @@ def judge_calculator_loop(answer: Any, trial: Trial) -> None:
         "an exception, such as IncompleteReply",
         "your code took a cut-off reply as the answer",
     )
+    trial.scenario("The reply is cut off after the start of a call.")
+    half = turn(sum_up("multiply", 125, 1), stop_reason="max_tokens")
+    expect_gives_up(
+        lambda: answer(trial.client([half, turn("125.")]), question),
+        "an exception, and none of that reply's calls to run",
+        "your code ran a cut-off call",
+    )
     trial.scenario("The model never stops calling.")
     expect_gives_up(
         lambda: answer(trial.client(runaway), question),
         "an exception at the cap, such as TooManyRounds",
         "your code returned as if it had an answer",
     )
+    made = len(trial.requests)  # 9 when the first request is made before the loop
+    expect(made in (8, 9), "a cap of 8 rounds", f"your code gave up after {made}")
 
 
 def ask_weather(client: Any, question: str) -> str:

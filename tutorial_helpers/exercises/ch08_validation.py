@@ -60,7 +60,8 @@ def judge_delete_note(answer: Any, trial: Trial) -> None:
     with TemporaryDirectory() as scratch:
         root = Path(scratch).resolve()
         folder = root / "notes"
-        kept = [root / "secret.txt", root / "notes-old" / "diary.txt", folder / "shop.db"]
+        kept = [root / "secret.txt", root / "notes-old" / "diary.txt", folder / "a.txt.bak"]
+        (folder / "old.txt").mkdir(parents=True)
         for path in [*kept, folder / "todo.txt"]:
             path.parent.mkdir(exist_ok=True)
             path.touch()
@@ -71,15 +72,17 @@ def judge_delete_note(answer: Any, trial: Trial) -> None:
             "../secret.txt": "The name climbs out of the folder with '..'.",
             str(root / "secret.txt"): "The name is an absolute path.",
             "../notes-old/diary.txt": "The name leads to notes-old, beside the folder notes.",
-            "shop.db": "The file is not a .txt file.",
+            "a.txt.bak": "The file is not a .txt file: it is a.txt.bak.",
             "absent.txt": "The file does not exist.",
+            "old.txt": "The name is that of a folder.",
         }
         with suppress(OSError):  # Windows lets few users make links
             (folder / "link").symlink_to(root, target_is_directory=True)
             forbidden["link/secret.txt"] = "The name goes through a link that leads outside."
         for name, description in forbidden.items():
             trial.scenario(description)
-            expect_raises(ToolError, "a ToolError", partial(answer, folder, name))
+            refusal = "a ToolError, and nothing deleted"
+            expect_raises(ToolError, refusal, partial(answer, folder, name))
             expect(all(map(Path.exists, kept)), "the check before the deletion", "a file is gone")
 
 
@@ -95,6 +98,8 @@ def judge_orders_for_item(answer: Any, trial: Trial) -> None:
         trial.scenario("The item is really a piece of SQL.")
         expect_equal(answer(db, "x' OR '1'='1"), [])
         expect_equal(answer(db, 'x" OR "1"="1'), [])
+        trial.scenario("The item is %, which LIKE takes to mean anything.")
+        expect_equal(answer(db, "%"), [])
         trial.scenario("The item has an honest apostrophe.")
         db.execute("INSERT INTO orders (order_number, item) VALUES ('2026-000900', 'chef''s hat')")
         expect_equal(answer(db, "chef's hat"), ["2026-000900"])

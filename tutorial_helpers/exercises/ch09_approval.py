@@ -33,6 +33,7 @@ def judge_read_own_order(answer: Any, trial: Trial) -> None:
         trial.scenario(f"The order is {whose}.")
         error = expect_raises(ToolError, "a ToolError", partial(answer, shop, "C1", number))
         texts.append(str(error).replace(number, "N"))
+        expect(texts[-1].strip(), "some text for the model to read", "the error was empty")
     expect(texts[0] == texts[1], "the same words as for someone else's order", f"they were {texts}")
 
 
@@ -40,7 +41,7 @@ def gate_calls(calls: list[Any], run: Any, approve: Any) -> list[Json]:
     results = []
     for call in calls:
         if call.name == "cancel_order" and not approve(call):
-            results.append(error_for(call, "Not cancelled: the customer said no."))
+            results.append(error_for(call, "The customer chose to keep the order."))
         else:
             results.append(run(call))
     return results
@@ -48,7 +49,7 @@ def gate_calls(calls: list[Any], run: Any, approve: Any) -> list[Json]:
 
 def judge_gate_calls(answer: Any, trial: Trial) -> None:
     trial.scenario("A cancellation that is denied, a look-up, and one that is approved.")
-    names = ["cancel_order", "find_order", "cancel_order"]
+    names = ["cancel_order", "list_orders", "cancel_order"]
     calls = calls_in(reply_of(*(tool_use(n, order_number=f"N{i}") for i, n in enumerate(names))))
     ran, asked = [], []
 

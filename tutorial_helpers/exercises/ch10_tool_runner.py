@@ -43,7 +43,8 @@ def judge_stock_tool(answer: Any, trial: Trial) -> None:
         expect(not is_error and left in text, f"an ordinary result that holds {left}", gave(text))
     trial.scenario("The model asks about a kettle, which the shop does not sell.")
     is_error, text = result_of(item="kettle")
-    expect(is_error and "teapot" in text, "an error that lists what the shop sells", gave(text))
+    expect(is_error, "an error result, which raising ToolError makes", "it was an ordinary result")
+    expect("teapot" in text, "an error that lists what the shop sells", gave(text))
     trial.scenario("The model sends a list as the item.")
     expect(result_of(item=["teapot"])[0], "the schema to refuse it", "it was accepted")
 

@@ -14,8 +14,8 @@ from .trial import Trial, expect_equal, expect_raises
 NOTES = {"type": "thinking", "thinking": "They will want to know about rain."}
 
 
-def events_of(trial: Trial, *blocks: str | Json, fault: str = "ok") -> list[Any]:
-    client = trial.client([turn(*blocks)], faults=(fault,))
+def events_of(trial: Trial, *blocks: str | Json, fault: str = "ok", **fields: Any) -> list[Any]:
+    client = trial.client([turn(*blocks, **fields)], faults=(fault,))
     return list(
         client.messages.create(
             model=MODEL, max_tokens=100, messages=[{"role": "user", "content": "Hi"}], stream=True
@@ -67,6 +67,9 @@ def judge_finished_calls(answer: Any, trial: Trial) -> None:
     trial.scenario("The connection drops, so no stop reason ever comes.")
     dropped = events_of(trial, *map(weather, cities), fault="drop")
     expect_raises(IncompleteReply, "IncompleteReply", lambda: answer(dropped))
+    trial.scenario("The model refuses, after a whole call.")
+    refused = events_of(trial, weather("Oslo"), stop_reason="refusal")
+    expect_raises(IncompleteReply, "IncompleteReply", lambda: answer(refused))
 
 
 EXERCISES = [

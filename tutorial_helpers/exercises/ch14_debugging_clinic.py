@@ -99,6 +99,8 @@ def judge_assistant_turn(answer: Any, trial: Trial) -> None:
     client.messages.create(messages=[QUESTION, answer(reply), results], **settings)
     sent = [block["type"] for block in trial.requests[-1]["messages"][1]["content"]]
     expect_equal(sent, ["thinking", "tool_use"], "every block to go back")
+    is_plain = all(isinstance(block, dict) for block in answer(reply)["content"])
+    expect(is_plain, "blocks as dicts, which can be saved", "they are still the SDK's objects")
 
 
 def cities_to_look_up(reply: Any) -> list[Any]:
@@ -124,7 +126,8 @@ def judge_look_up(answer: Any, trial: Trial) -> None:
     call = call_of("get_weather", city="Oslo")
     expect_equal(expect_result(answer(call, {"Oslo": "windy"}), call, is_error=False), "windy")
     trial.scenario("The city is not in the table.")
-    expect_result(answer(call, {}), call, is_error=False)
+    text = expect_result(answer(call, {}), call, is_error=False)
+    expect("°" not in text, "words that say there is no data", gave(text))
 
 
 def weather_request(model: str, question: str) -> Json:
@@ -164,8 +167,8 @@ def with_retries(send: Any) -> Any:
         try:
             return send()
         except anthropic.APIStatusError as error:
-            passing = error.status_code == 429 or error.status_code >= 500
-            if not passing or not attempts_left:
+            temporary = error.status_code == 429 or error.status_code >= 500
+            if not temporary or not attempts_left:
                 raise
 
 
@@ -177,7 +180,7 @@ def judge_with_retries(answer: Any, trial: Trial) -> None:
 
     trial.scenario("A 429, a 529, and then success.")
     expect_equal(text_of(attempt(429, 529)), "Sunny.")
-    for description, status, attempts in [("A 400.", 400, 1), ("A 529 that lasts.", 529, 3)]:
+    for description, status, attempts in [("A 400.", 400, 1), ("A lasting 500.", 500, 3)]:
         trial.scenario(description)
         expect_raises(anthropic.APIStatusError, "the error", partial(attempt, *[status] * 9))
         made = len(trial.requests)

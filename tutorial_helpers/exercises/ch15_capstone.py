@@ -52,7 +52,7 @@ def settle(chat: Chat, call: Any, shop: Shop, customer_id: str, approve: Any) ->
     try:
         own_order(shop, customer_id, number)
         if not approve(call):
-            raise ToolError("Not cancelled: the customer said no.")
+            raise ToolError("The customer chose to keep the order.")
         chat.add_tool_result(call, shop.cancel_order(number))
     except ToolError as error:
         chat.add_tool_result(call, str(error), is_error=True)

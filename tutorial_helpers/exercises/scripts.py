@@ -35,6 +35,11 @@ def converse(
         "tools in every request, because nothing is remembered",
         "a request went out without tools",
     )
+    turns = [m for m in trial.requests[-1]["messages"] if m["role"] == "assistant"]
+    for sent, reply in zip(turns, replies, strict=False):
+        kinds = [block["type"] for block in reply["content"]]
+        kept = isinstance(sent["content"], list) and len(sent["content"]) == len(kinds)
+        expect(kept, f"the assistant's turn unchanged: {kinds}", "some of its blocks were dropped")
     return got
 
 

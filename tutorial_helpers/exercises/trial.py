@@ -95,7 +95,7 @@ def expect_raises(kind: type[Exception], expected: str, step: Callable[[], Any])
         got = step()
     except kind as error:
         return error
-    raise NotYet(expected, gave(got))
+    raise NotYet(expected, "your code raised nothing" + ("" if got is None else f": {gave(got)}"))
 
 
 def expect_result(block: Any, call: ToolUseBlock, is_error: bool) -> str:
