@@ -133,7 +133,7 @@ def open_notebook(page, name):
             notebook.notebookConfig = { ...notebook.notebookConfig, windowingMode: "none" };
         }"""
     )
-    return page.locator(".jp-NotebookPanel:not(.lm-mod-hidden)")
+    return page.locator(f"[id='{page.evaluate('jupyterapp.shell.currentWidget.id')}']")
 
 
 def wait_for_notebook(page, name):

@@ -40,7 +40,7 @@ def test_no_cell_is_exempt_from_comparison(path):
 
 @each_chapter
 def test_it_has_slides_notes_and_a_figure(path):
-    kinds = [cell.metadata.slideshow.slide_type for cell in read(path).cells]
+    kinds = [cell.metadata.get("slideshow", {}).get("slide_type") for cell in read(path).cells]
     assert kinds.count("slide") >= 10
     assert kinds.count("notes") >= 5
     assert any("](figures/" in cell.source for cell in cells(path, "markdown"))

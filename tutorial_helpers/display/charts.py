@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from io import BytesIO
 from typing import TYPE_CHECKING
 
+from .markup import plain
+
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
@@ -22,6 +24,9 @@ def bar_chart(title: str, labels: Sequence[str], series: Series, unit: str) -> N
     alt = describe_bars(title, labels, series, unit)
     metadata = {"image/png": {"width": _WIDTH, "height": _HEIGHT, "alt": alt}}
     display({"image/png": png.getvalue(), "text/plain": alt}, metadata=metadata, raw=True)
+    # JupyterLab does not pass an output's alternative text on to the page.
+    html = f"<details><summary>The chart in words</summary>{plain(alt)}</details>"
+    display({"text/html": html}, raw=True)
 
 
 def bar_figure(title: str, labels: Sequence[str], series: Series, unit: str) -> "Figure":

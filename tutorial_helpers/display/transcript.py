@@ -18,6 +18,7 @@ from .markup import (
 )
 
 FOLD_AFTER = 500  # characters of a block that show before the rest is folded away
+ID_STYLE = "opacity:0.75;white-space:nowrap;margin-left:0.8em"
 ROLE_COLOURS = {"user": BLUE, "assistant": GREEN, "system": GREY}
 
 
@@ -52,7 +53,7 @@ def _draw_block(block: Block) -> Picture:
         flag = "is_error " if block.kind == "error" else ""
         html = (
             f"{badge(label, colour)} {flag and badge(flag.strip(), RED) + ' '}{mono(shown)} "
-            f'<span style="opacity:0.75;white-space:nowrap">{plain(block.id[:40])}</span>'
+            f'<span style="{ID_STYLE}">{plain(block.id[:40])}</span>'
         )
         text = f"[{label}, {block.id}] {flag}{block.text}"
     if folded:

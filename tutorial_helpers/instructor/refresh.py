@@ -81,6 +81,8 @@ def normalise(notebook: NotebookNode) -> None:
         cell.id = hashlib.sha256(f"{seen[cell.source]}:{cell.source}".encode()).hexdigest()[:8]
         for key in VOLATILE_METADATA:
             cell.metadata.pop(key, None)
+        if cell.metadata.get("slideshow") == {"slide_type": "-"}:
+            del cell.metadata["slideshow"]  # the same as no type, but jupyterlab-deck hides it
         if cell.cell_type == "code":
             cell.outputs = _join_streams(cell.outputs)
             for output in cell.outputs:

@@ -45,7 +45,8 @@ class ChatBox(Panel):
             step()
         except Exception as error:  # Jupyter would hide it in the log console
             errors.append(draw_error(error))
-        self.paint(draw(self.chat), *errors)
+        # While a call is pending, the last turn holds only a placeholder for its result.
+        self.paint(draw(self.chat.messages[: -1 if self.chat.pending else None]), *errors)
         self.button.disabled = bool(self.chat.pending)
         self.approvals.children = [self._buttons(call) for call in self.chat.pending[:1]]
         return not errors

@@ -38,7 +38,8 @@ class PairingLab(Panel):
             for name, text in BREAKS.items()
         }
         controls = HBox(list(self.boxes.values()), layout={"flex_flow": "row wrap"})
-        super().__init__([controls], "break this conversation in six ways, and mend it.")
+        choices = "; ".join(BREAKS.values()).lower()
+        super().__init__([controls], f"try these, and undo them: {choices}.")
         for box in self.boxes.values():
             box.observe(self._judge, "value")
         self._judge()
