@@ -39,7 +39,7 @@ c.JupyterHub.authenticator_class = "null"
 c.Authenticator.allowed_users = {learners!r}
 c.JupyterHub.spawner_class = "simple"
 c.SimpleLocalProcessSpawner.home_dir_template = {homes!r}
-c.Spawner.args = ["--allow-root"]
+c.Spawner.args.append("--allow-root")
 c.Spawner.environment["TUTORIAL_STRICT"] = "1"
 c.JupyterHub.services = [dict(name="class", api_token={token!r})]
 c.JupyterHub.load_roles = [
