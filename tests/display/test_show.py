@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from tutorial_helpers import MODEL, Chat, FakeAPI, Scripted, Tool, show, tool_use, turn
 from tutorial_helpers.display.charts import bar_figure, describe_bars
 from tutorial_helpers.display.show import draw
+from tutorial_helpers.display.tables import json_table
 from tutorial_helpers.providers import Gemini
 
 QUESTION = {"role": "user", "content": "Go"}
@@ -134,3 +135,9 @@ def test_a_chart_draws_the_numbers_that_it_describes():
     assert [bar.get_height() for bar in axes.patches] == [1, 2, 3, 4]
     assert axes.patches[0].get_hatch() != axes.patches[2].get_hatch()
     assert describe_bars(*chart).endswith("one: x = 1, y = 2; two: x = 3, y = 4.")
+
+
+def test_a_table_keeps_its_text_as_text():
+    table = json_table({"<img>": {"a": "<script>"}})
+    assert table.text == '<img>: {"a": "<script>"}'
+    assert tags_in(table.html) == {"div", "b", "span", "style"}

@@ -49,6 +49,12 @@ def card(html: str, colour: str, style: str = "") -> str:
     return f'<div style="{frame};{spacing};{style}">{html}</div>'
 
 
+def labelled_card(label: str, html: str, colour: str) -> str:
+    """A card with its label in a column on the left."""
+    left = f'<div style="width:6em;flex-shrink:0"><b>{plain(label)}</b></div>'
+    return card(f'{left}<div style="flex-grow:1;min-width:0">{html}</div>', colour, "display:flex")
+
+
 def note(title: str, text: str, colour: str) -> Picture:
     """A card with a bold title and some text."""
     html = card(line(f"<b>{plain(title)}</b> {plain(text)}"), colour)

@@ -10,7 +10,7 @@ from .markup import (
     RED,
     Picture,
     badge,
-    card,
+    labelled_card,
     line,
     mono,
     plain,
@@ -32,13 +32,9 @@ def _draw_turn(turn: Turn) -> Picture:
     body = "".join(block.html for block in blocks)
     if footer:
         body += f'<div style="opacity:0.75;font-style:italic">{plain(footer)}</div>'
-    html = (
-        f'<div style="width:6em;flex-shrink:0"><b>{plain(turn.role)}</b></div>'
-        f'<div style="flex-grow:1;min-width:0">{body}</div>'
-    )
     heading = f"{turn.role} ({footer})" if footer else turn.role
     text = "\n  ".join([heading, *(block.text for block in blocks)])
-    return Picture(card(html, ROLE_COLOURS.get(turn.role, AMBER), "display:flex"), text)
+    return Picture(labelled_card(turn.role, body, ROLE_COLOURS.get(turn.role, AMBER)), text)
 
 
 def _draw_block(block: Block) -> Picture:
