@@ -5,7 +5,7 @@ import pytest
 from nbformat.v4 import new_code_cell, new_notebook
 
 from tests.fake.loopback import serving
-from tutorial_helpers.instructor.refresh import WIDGET_MIME, RefreshError, refresh
+from tutorial_helpers.instructor.refresh import WIDGET_MIME, RefreshError, execute, refresh
 
 ASK = """
 from tutorial_helpers import Chat, connect
@@ -37,6 +37,13 @@ def test_refreshing_is_stable_whatever_saved_the_file(tmp_path):
     path.write_bytes(b"\xef\xbb\xbf" + first.replace(b"\n", b"\r\n"))
     refresh(path)
     assert path.read_bytes() == first
+
+
+def test_printed_text_is_whole_wherever_the_kernel_flushed(tmp_path):
+    source = "print('a', end='', flush=True)\nprint('b')\ndisplay(1)\nprint('c')"
+    notebook = new_notebook(cells=[new_code_cell(source)])
+    execute(notebook, tmp_path)
+    assert [output.get("text") for output in notebook.cells[0].outputs] == ["ab\n", None, "c\n"]
 
 
 def test_recording_anew_topping_up_and_failing(tmp_path, monkeypatch):

@@ -30,6 +30,12 @@ def words(slides, selector):
     return [" ".join(tag.get_text(" ").split()) for tag in slides.select(selector)]
 
 
+def test_text_that_the_kernel_sent_in_pieces_is_one_output():
+    warning = new_output("stream", name="stderr", text="careful")
+    slides, _ = deck_of(code("run()", printed("21"), printed("25\n"), warning, printed("done")))
+    assert words(slides, ".output") == ["2125", "careful", "done"]
+
+
 def test_each_slide_type_has_its_place():
     slides, _ = deck_of(
         text("early note", "notes"),

@@ -16,6 +16,9 @@ from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernelError
 from nbformat import NotebookNode
 
+from .files import CommandError, read_notebook, write_whole
+from .streams import join_streams
+
 WIDGET_MIME = "application/vnd.jupyter.widget-view+json"
 CELL_SECONDS = 1800  # a recorded experiment asks a slow model dozens of questions
 VOLATILE_METADATA = ("execution", "collapsed", "scrolled", "trusted")
@@ -41,17 +44,15 @@ def refresh(path: Path, record: bool = False, top_up: bool = False) -> None:
     that still match, records the rest and drops those that no cell uses.
     """
     try:
-        notebook = nbformat.reads(path.read_text(encoding="utf-8-sig"), as_version=4)
-    except (OSError, ValueError, AttributeError, nbformat.ValidationError) as error:
-        raise RefreshError(f"Cannot read {path} as a notebook: {error}") from error
+        notebook = read_notebook(path)
+    except (OSError, CommandError) as error:
+        raise RefreshError(str(error)) from error
     if record or top_up:
         _record(notebook, path.parent, reuse=top_up and not record)
     else:
         execute(notebook, path.parent)
     normalise(notebook)
-    draft = path.with_name(f".{path.name}.draft")
-    draft.write_text(nbformat.writes(notebook) + "\n", encoding="utf-8", newline="\n")
-    os.replace(draft, path)
+    write_whole(path, (nbformat.writes(notebook) + "\n").encode("utf-8"))
 
 
 def execute(notebook: NotebookNode, folder: Path, env: dict[str, str] | None = None) -> None:
@@ -67,10 +68,13 @@ def execute(notebook: NotebookNode, folder: Path, env: dict[str, str] | None = N
         )
     except (CellExecutionError, CellTimeoutError, DeadKernelError) as error:
         raise RefreshError(str(error)) from error
+    for cell in notebook.cells:
+        if cell.cell_type == "code":
+            cell.outputs = join_streams(cell.outputs)
 
 
 def normalise(notebook: NotebookNode) -> None:
-    """Drop what varies from run to run: ids, timings, widget state, split streams."""
+    """Drop what varies from run to run: ids, timings, widget state."""
     notebook.nbformat_minor = 5
     notebook.metadata.pop("widgets", None)
     notebook.metadata.kernelspec = dict(display_name="Python 3", language="python", name="python3")
@@ -84,21 +88,10 @@ def normalise(notebook: NotebookNode) -> None:
         if cell.metadata.get("slideshow") == {"slide_type": "-"}:
             del cell.metadata["slideshow"]  # the same as no type, but jupyterlab-deck hides it
         if cell.cell_type == "code":
-            cell.outputs = _join_streams(cell.outputs)
             for output in cell.outputs:
                 output.get("data", {}).pop(WIDGET_MIME, None)
                 if output.output_type == "error":  # a traceback holds this machine's paths
                     output.traceback = [f"{output.ename}: {output.evalue}"]
-
-
-def _join_streams(outputs: list[NotebookNode]) -> list[NotebookNode]:
-    joined: list[NotebookNode] = []
-    for output in outputs:
-        if output.output_type == "stream" and joined and joined[-1].get("name") == output.name:
-            joined[-1].text += output.text
-        else:
-            joined.append(output)
-    return joined
 
 
 def _record(notebook: NotebookNode, folder: Path, reuse: bool) -> None:
@@ -110,6 +103,4 @@ def _record(notebook: NotebookNode, folder: Path, reuse: bool) -> None:
             shutil.copytree(folder / "cassettes", reusable)
         execute(notebook, work, {"TUTORIAL_LIVE": "ollama", "TUTORIAL_RECORD": str(reusable)})
         for cassette in work.glob("cassettes/*.json"):
-            target = folder / "cassettes" / cassette.name
-            target.parent.mkdir(exist_ok=True)
-            os.replace(shutil.copy(cassette, target.with_name(f".{target.name}.draft")), target)
+            write_whole(folder / "cassettes" / cassette.name, cassette.read_bytes())

@@ -17,6 +17,8 @@ from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer, TextLexer, get_lexer_by_name
 from pygments.util import ClassNotFound
 
+from ..streams import join_streams
+
 IMAGES = ["image/svg+xml", "image/png", "image/jpeg", "image/gif"]
 WIDGET = "application/vnd.jupyter.widget-view+json"
 NOT_CONTENT = "style, link, meta, base, source"
@@ -50,7 +52,8 @@ class CellRenderer:
         if "hide-input" not in tags:
             parts.append(highlight(cell.source, PythonLexer(), HtmlFormatter()))
         if "hide-output" not in tags:
-            parts += [f'<div class="output">{self._output(each)}</div>' for each in cell.outputs]
+            outputs = join_streams(cell.outputs)
+            parts += [f'<div class="output">{self._output(each)}</div>' for each in outputs]
         return "".join(parts)
 
     def _output(self, output: NotebookNode) -> str:
