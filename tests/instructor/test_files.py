@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.instructor.samples import save, text
+from tests.instructor.samples import code, save, text
 from tutorial_helpers.instructor.files import (
     CommandError,
     OutputFolder,
@@ -70,3 +70,19 @@ def test_only_untouched_results_are_replaced():
         with pytest.raises(CommandError, match="left as it is"):
             OutputFolder(Path("out")).write(name, b"3")
         assert Path("out", name).read_bytes() == b"mine"
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "complaint"),
+    [
+        (' "cells"', '<<<<<<< HEAD\n "cells"', "JSON is broken .*line 2 column 1"),
+        ('"markdown"', '"prose"', "cell 1: .*'prose'.* is not valid"),
+        ('"execution_count": null', '"execution_count": "n/a"', "cell 2: 'n/a' is not of type"),
+    ],
+    ids=["a merge conflict", "a long cell of no known type", "a wrong field"],
+)
+def test_a_damaged_notebook_is_refused_with_the_place(old, new, complaint):
+    path = save(Path("a.ipynb"), text("word " * 200), code("1"))
+    path.write_bytes(path.read_bytes().replace(old.encode(), new.encode()))
+    with pytest.raises(CommandError, match=complaint):
+        read_notebook(path)

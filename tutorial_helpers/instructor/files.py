@@ -59,9 +59,19 @@ def read_notebook(path: Path) -> NotebookNode:
     except Exception as error:  # nbformat meets a malformed file with almost any exception
         problems["reading"] = error
     for problem in problems.values():
-        cause = str(problem).partition("\n")[0][:200] or "its structure is wrong"
-        raise CommandError(f"{path} is not a valid notebook in UTF-8: {cause}")
+        raise CommandError(f"{path} is not a valid notebook in UTF-8: {_cause(problem)}")
     return notebook
+
+
+def _cause(problem: Exception) -> str:
+    """What is wrong with a notebook and, where nbformat knows, in which place."""
+    if isinstance(problem.__cause__, json.JSONDecodeError):
+        return f"its JSON is broken ({problem.__cause__})"
+    cause = str(problem).partition("\n")[0] or "its structure is wrong"
+    if len(cause) > 200:  # it quotes a whole cell, and the complaint comes last
+        cause = f"{cause[:80]} ... {cause[-115:]}"
+    place = list(getattr(problem, "absolute_path", ()))
+    return f"cell {place[1] + 1}: {cause}" if place[:1] == ["cells"] and place[1:] else cause
 
 
 def companion_files(folder: Path) -> dict[str, bytes]:
