@@ -12,6 +12,7 @@ import tutorial_helpers
 from tests.notebooks.chapters import CHAPTERS, FOLDER, cells, each_chapter, output_text, read
 from tutorial_helpers.exercises.exercise import catalogue
 from tutorial_helpers.instructor.refresh import normalise
+from tutorial_helpers.instructor.streams import join_streams
 
 PACKAGE = FOLDER.parent / tutorial_helpers.__name__
 NOT_TAUGHT = {"Json", "Schema", "log", "__all__"}
@@ -31,6 +32,9 @@ def test_it_is_stored_run_and_normalised(path):
     assert counts == list(range(1, len(counts) + 1))
     outputs = [output for cell in cells(path) for output in cell.outputs]
     assert not [o for o in outputs if o.output_type == "error" or o.get("name") == "stderr"]
+    for cell in normalised.cells:
+        outputs = cell.get("outputs", [])
+        assert join_streams(outputs) == outputs, "run `tool-course refresh`"
 
 
 @each_chapter
